@@ -1,0 +1,42 @@
+#include "base/clock.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/units.h"
+
+int64_t clock_read_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+static void *read_namespace_offset(void *offset_ns)
+{
+	g_autofree char *offsets = file_read_text("/proc/self/timens_offsets");
+	char *field = offsets ? strstr(offsets, "boottime") : NULL;
+
+	if (field) {
+		int64_t seconds = g_ascii_strtoll(field + strlen("boottime"), &field, 10);
+
+		*(int64_t *)offset_ns = seconds * NS_PER_S + g_ascii_strtoll(field, NULL, 10);
+	}
+	return NULL;
+}
+
+int64_t clock_now_ns(void)
+{
+	static GOnce once = G_ONCE_INIT;
+	static int64_t offset_ns;
+
+	g_once(&once, read_namespace_offset, &offset_ns);
+	return clock_read_ns(CLOCK_BOOTTIME) - offset_ns;
+}
+
+int64_t clock_convert_ns(clockid_t clock, int64_t time_ns)
+{
+	return (int64_t)((uint64_t)time_ns + (uint64_t)(clock_now_ns() - clock_read_ns(clock)));
+}

@@ -1,0 +1,15 @@
+/*
+ * The one clock of a recording: the time since boot, suspends included, as the kernel's own
+ * programs see it. A time namespace's offset is taken out.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+int64_t clock_now_ns(void);
+
+/* Converts a reading of another clock, such as CLOCK_REALTIME, to this one. */
+int64_t clock_convert_ns(clockid_t clock, int64_t time_ns);
+
+int64_t clock_read_ns(clockid_t clock);

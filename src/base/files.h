@@ -1,0 +1,29 @@
+/* Opening files whose names, or whose folders, someone else controls. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <glib.h>
+
+/*
+ * Opens `path` for reading only if it is a regular file: opening a FIFO can block, and opening a
+ * device can act on it. Returns -1 otherwise.
+ */
+int file_open_regular(const char *path);
+
+/*
+ * The same, as a process whose root is the folder `root` would see `path`: no link leads out of
+ * that folder. `flags` may be O_NOFOLLOW.
+ */
+int file_open_in_root(int root, const char *path, int flags);
+
+/* The text of a small file, such as one in /proc or /sys, without trailing space; or NULL. */
+char *file_read_text(const char *path_format, ...) G_GNUC_PRINTF(1, 2);
+
+/* On failure `errno` says why. */
+bool file_write_all(int fd, const void *bytes, size_t size);
+
+/* `path` from the root. Unlike g_canonicalize_filename(), it leaves ".." for the kernel to follow.
+ */
+char *file_absolute_path(const char *path);

@@ -1,0 +1,34 @@
+#include "base/id_map.h"
+
+#include <glib.h>
+
+static void grow(struct id_map *map)
+{
+	struct id_map larger = { .capacity = MAX(map->capacity * 2, 64), .count = map->count };
+
+	larger.entries = g_new0(struct id_map_entry, larger.capacity);
+	for (size_t i = 0; i < map->capacity; i++) {
+		const struct id_map_entry *entry = &map->entries[i];
+
+		if (entry->id)
+			*id_map_probe(&larger, entry->wide, entry->narrow) = *entry;
+	}
+	g_free(map->entries);
+	*map = larger;
+}
+
+void id_map_put(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t id)
+{
+	if (map->count * 3 >= map->capacity * 2)
+		grow(map);
+	struct id_map_entry *entry = id_map_probe(map, wide, narrow);
+
+	map->count += !entry->id;
+	*entry = (struct id_map_entry){ wide, narrow, id };
+}
+
+void id_map_clear(struct id_map *map)
+{
+	g_free(map->entries);
+	*map = (struct id_map){ 0 };
+}

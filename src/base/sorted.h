@@ -1,0 +1,43 @@
+/* Ordering and searching of arrays of structs by a leading integer. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+
+/* -1, 0 or 1, for comparison functions. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* For structs whose first member is a uint64_t address. */
+static inline int compare_by_start(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* In an array ordered by compare_by_start(), counts the elements that start at or before `key`. */
+static inline size_t sorted_count_up_to(GArray *array, uint64_t key)
+{
+	size_t stride = g_array_get_element_size(array);
+	size_t low = 0;
+	size_t high = array->len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		uint64_t start;
+
+		memcpy(&start, array->data + middle * stride, sizeof(start));
+		if (start <= key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* The last element that starts at or before `key`, or NULL. */
+static inline void *sorted_floor(GArray *array, uint64_t key)
+{
+	size_t count = sorted_count_up_to(array, key);
+
+	return count ? array->data + (count - 1) * g_array_get_element_size(array) : NULL;
+}

@@ -1,0 +1,115 @@
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+	LONGEST_NAME = 64
+};
+
+/* Counts insertions, deletions, changes and swaps of neighbours, ignoring case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t rows = strnlen(a, LONGEST_NAME);
+	size_t columns = strnlen(b, LONGEST_NAME);
+	uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1];
+
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (!i || !j) {
+				cost[i][j] = i + j;
+				continue;
+			}
+			bool same = g_ascii_tolower(a[i - 1]) == g_ascii_tolower(b[j - 1]);
+			int best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+
+			best = MIN(best, cost[i - 1][j - 1] + !same);
+			if (i > 1 && j > 1 && !g_ascii_strncasecmp(a + i - 1, b + j - 2, 1) &&
+			    !g_ascii_strncasecmp(a + i - 2, b + j - 1, 1))
+				best = MIN(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = best;
+		}
+	}
+	return cost[rows][columns];
+}
+
+const char *text_nearest(const char *typed, const char *const *known)
+{
+	size_t length = strlen(typed);
+	size_t too_far = MIN(length, LONGEST_NAME) / 3 + 2;
+	const char *nearest = NULL;
+
+	for (; *known; known++) {
+		size_t distance = edit_distance(typed, *known);
+
+		if (length >= 3 && !g_ascii_strncasecmp(typed, *known, length))
+			distance = MIN(distance, 2);
+		if (distance < too_far && distance < length) {
+			too_far = distance;
+			nearest = *known;
+		}
+	}
+	return nearest;
+}
+
+char *text_plain_dash(const char *argument, const char *dashes)
+{
+	gunichar first = g_utf8_get_char_validated(argument, -1);
+	bool is_dash = (first >= 0x2010 && first <= 0x2015) || first == 0x2212;
+
+	if (!is_dash)
+		return g_strdup(argument);
+	return g_strconcat(dashes, g_utf8_next_char(argument), NULL);
+}
+
+static bool is_printable(gunichar character)
+{
+	if (!g_unichar_validate(character))
+		return false;
+	GUnicodeType type = g_unichar_type(character);
+
+	/* Format characters include the overrides that reverse the rest of a line. */
+	return type != G_UNICODE_CONTROL && type != G_UNICODE_FORMAT &&
+	       type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+void text_append_printable(GString *out, const char *text)
+{
+	while (*text) {
+		if (g_ascii_isprint(*text)) {
+			g_string_append_c(out, *text++);
+		} else if (is_printable(g_utf8_get_char_validated(text, -1))) {
+			const char *next = g_utf8_next_char(text);
+
+			g_string_append_len(out, text, next - text);
+			text = next;
+		} else if (*text == '\n' || *text == '\t') {
+			g_string_append(out, *text++ == '\n' ? "\\n" : "\\t");
+		} else {
+			g_string_append_printf(out, "\\x%02x", (uint8_t)*text++);
+		}
+	}
+}
+
+char *text_printable(const char *text)
+{
+	GString *out = g_string_new(NULL);
+
+	text_append_printable(out, text);
+	return g_string_free(out, false);
+}
+
+char *text_hex(const uint8_t *bytes, size_t size)
+{
+	GString *out = g_string_sized_new(size * 2);
+
+	for (size_t i = 0; i < size; i++)
+		g_string_append_printf(out, "%02x", bytes[i]);
+	return g_string_free(out, false);
+}
+
+const char *text_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

@@ -1,0 +1,26 @@
+/* Text that people type, and untrusted text on its way to a terminal. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+static inline bool text_equal_nocase(const char *a, const char *b)
+{
+	return g_ascii_strcasecmp(a, b) == 0;
+}
+
+/* The one of the NULL-terminated `known` that `typed` is probably a slip for, or NULL. */
+const char *text_nearest(const char *typed, const char *const *known);
+
+/* A copy of `argument` with a leading typographic dash, as blogs print them, turned to `dashes`. */
+char *text_plain_dash(const char *argument, const char *dashes);
+
+/* Appends `text` on one line, with control characters and bytes that are not UTF-8 escaped. */
+void text_append_printable(GString *out, const char *text);
+char *text_printable(const char *text);
+
+char *text_hex(const uint8_t *bytes, size_t size);
+
+/* The part of `path` after its last slash, in place. */
+const char *text_base_name(const char *path);

@@ -1,0 +1,42 @@
+/* A column of integers, four or eight bytes each. Four-byte values are unsigned. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct vector {
+	void *values;
+	bool is_wide;
+};
+
+static inline struct vector vector_new(size_t count, bool is_wide)
+{
+	return (struct vector){ g_malloc0_n(count + 1, is_wide ? 8 : 4), is_wide };
+}
+
+static inline void vector_clear(struct vector *vector)
+{
+	g_clear_pointer(&vector->values, g_free);
+}
+
+/* Hands the values on, leaving none behind. */
+static inline struct vector vector_take(struct vector *vector)
+{
+	return (struct vector){ g_steal_pointer(&vector->values), vector->is_wide };
+}
+
+static inline int64_t vector_get(const struct vector *vector, size_t row)
+{
+	if (vector->is_wide)
+		return ((const int64_t *)vector->values)[row];
+	return ((const uint32_t *)vector->values)[row];
+}
+
+static inline void vector_set(const struct vector *vector, size_t row, int64_t value)
+{
+	if (vector->is_wide)
+		((int64_t *)vector->values)[row] = value;
+	else
+		((uint32_t *)vector->values)[row] = (uint32_t)value;
+}
