@@ -1,0 +1,158 @@
+#include "trace/events.h"
+
+/* clang-format off */
+#define TIME [EVENT_TIME] = { "time", FIELD_TIME, CODING_DELTA }
+#define ID(type) [DEFINITION_ID] = { "id", type, CODING_DELTA }
+
+const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
+	[EVENT_STRING] = { "string", {
+		ID(FIELD_STRING),
+		[STRING_BYTES] = { "bytes", FIELD_BYTES },
+	} },
+	[EVENT_MODULE] = { "module", {
+		ID(FIELD_MODULE),
+		[MODULE_KIND] = { "kind", FIELD_U32 },
+		[MODULE_NAME] = { "name", FIELD_STRING },
+		[MODULE_PATH] = { "path", FIELD_STRING },
+		[MODULE_BUILD_ID] = { "build_id", FIELD_STRING },
+	} },
+	[EVENT_MODULE_CONTENT] = { "module_content", {
+		[CONTENT_MODULE] = { "module", FIELD_MODULE },
+		[CONTENT_HASH] = { "sha256", FIELD_STRING },
+		[CONTENT_IMAGE] = { "image", FIELD_BYTES },
+	} },
+	[EVENT_FRAME] = { "frame", {
+		ID(FIELD_FRAME),
+		[FRAME_MODULE] = { "module", FIELD_MODULE },
+		[FRAME_ADDRESS] = { "address", FIELD_ADDRESS },
+		[FRAME_IS_RETURN] = { "is_return", FIELD_U32 },
+	} },
+	[EVENT_SYMBOL] = { "symbol", {
+		[SYMBOL_FRAME] = { "frame", FIELD_FRAME, CODING_DELTA },
+		[SYMBOL_DEPTH] = { "depth", FIELD_U32 },
+		[SYMBOL_FUNCTION] = { "function", FIELD_STRING },
+		[SYMBOL_IS_MADE_UP] = { "is_made_up", FIELD_U32 },
+		[SYMBOL_SOURCE] = { "source", FIELD_STRING },
+		[SYMBOL_LINE] = { "line", FIELD_U32 },
+	} },
+	[EVENT_STACK] = { "stack", {
+		ID(FIELD_STACK),
+		[STACK_PARENT] = { "parent", FIELD_STACK, CODING_DELTA },
+		[STACK_FRAME] = { "frame", FIELD_FRAME },
+	} },
+	[EVENT_SESSION] = { "session", {
+		TIME,
+		[SESSION_NAME] = { "name", FIELD_STRING },
+		[SESSION_SCOPE] = { "scope", FIELD_STRING },
+		[SESSION_FLAGS] = { "flags", FIELD_STRING },
+		[SESSION_LEFT_OUT] = { "flags_left_out", FIELD_STRING },
+		[SESSION_STACKS] = { "stacks", FIELD_STRING },
+		[SESSION_SAMPLER] = { "sampler", FIELD_STRING },
+		[SESSION_INTERVAL] = { "interval_ns", FIELD_I64 },
+		[SESSION_WALL_CLOCK] = { "start_unix_ns", FIELD_I64 },
+		[SESSION_BOOT_ID] = { "boot_id", FIELD_STRING },
+		[SESSION_RECORDER] = { "recorder", FIELD_STRING },
+	} },
+	[EVENT_MACHINE] = { "machine", {
+		TIME,
+		[MACHINE_HOST] = { "host", FIELD_STRING },
+		[MACHINE_OS] = { "os", FIELD_STRING },
+		[MACHINE_KERNEL] = { "kernel", FIELD_STRING },
+		[MACHINE_ARCHITECTURE] = { "architecture", FIELD_STRING },
+		[MACHINE_CPU_MODEL] = { "cpu_model", FIELD_STRING },
+		[MACHINE_CPUS] = { "cpus", FIELD_U32 },
+		[MACHINE_ONLINE_CPUS] = { "online_cpus", FIELD_STRING },
+		[MACHINE_MEMORY] = { "memory_bytes", FIELD_I64 },
+	} },
+	[EVENT_DISK_DEVICE] = { "disk_device", {
+		TIME,
+		[DISK_NAME] = { "name", FIELD_STRING },
+		[DISK_DEVICE] = { "device", FIELD_STRING },
+		[DISK_MODEL] = { "model", FIELD_STRING },
+		[DISK_BYTES] = { "bytes", FIELD_I64 },
+		[DISK_IS_ROTATIONAL] = { "rotational", FIELD_U32 },
+	} },
+	[EVENT_NETWORK_CARD] = { "network_card", {
+		TIME,
+		[CARD_NAME] = { "name", FIELD_STRING },
+		[CARD_DRIVER] = { "driver", FIELD_STRING },
+		[CARD_STATE] = { "state", FIELD_STRING },
+		[CARD_MEGABITS] = { "megabits", FIELD_U32 },
+		[CARD_MTU] = { "mtu", FIELD_U32 },
+	} },
+	[EVENT_PROCESS_START] = { "process_start", {
+		TIME,
+		[PROCESS_PID] = { "pid", FIELD_U32, CODING_DELTA },
+		[PROCESS_NAME] = { "name", FIELD_STRING },
+		[PROCESS_COMMAND_LINE] = { "command_line", FIELD_STRING },
+		[PROCESS_PARENT_PID] = { "parent_pid", FIELD_U32, CODING_DELTA },
+		[PROCESS_UID] = { "uid", FIELD_U32 },
+	} },
+	[EVENT_PROCESS_EXEC] = { "process_exec", {
+		TIME,
+		[PROCESS_PID] = { "pid", FIELD_U32, CODING_DELTA },
+		[PROCESS_NAME] = { "name", FIELD_STRING },
+		[PROCESS_COMMAND_LINE] = { "command_line", FIELD_STRING },
+	} },
+	[EVENT_PROCESS_END] = { "process_end", {
+		TIME,
+		[PROCESS_PID] = { "pid", FIELD_U32, CODING_DELTA },
+		[PROCESS_END_STATUS] = { "exit_status", FIELD_U32 },
+	} },
+	[EVENT_THREAD_START] = { "thread_start", {
+		TIME,
+		[THREAD_TID] = { "tid", FIELD_U32, CODING_DELTA },
+		[THREAD_NAME] = { "name", FIELD_STRING },
+		[THREAD_PID] = { "pid", FIELD_U32, CODING_DELTA },
+	} },
+	[EVENT_THREAD_NAME] = { "thread_name", {
+		TIME,
+		[THREAD_TID] = { "tid", FIELD_U32, CODING_DELTA },
+		[THREAD_NAME] = { "name", FIELD_STRING },
+	} },
+	[EVENT_THREAD_END] = { "thread_end", {
+		TIME,
+		[THREAD_TID] = { "tid", FIELD_U32, CODING_DELTA },
+	} },
+	[EVENT_IMAGE_LOAD] = { "image_load", {
+		TIME,
+		[IMAGE_PID] = { "pid", FIELD_U32, CODING_DELTA },
+		[IMAGE_START] = { "start", FIELD_ADDRESS, CODING_DELTA },
+		[IMAGE_SIZE] = { "size", FIELD_I64 },
+		[IMAGE_MODULE] = { "module", FIELD_MODULE },
+		[IMAGE_MODULE_ADDRESS] = { "module_address", FIELD_ADDRESS },
+		[IMAGE_IS_DELETED] = { "is_deleted", FIELD_U32 },
+	} },
+	[EVENT_IMAGE_UNLOAD] = { "image_unload", {
+		TIME,
+		[IMAGE_PID] = { "pid", FIELD_U32, CODING_DELTA },
+		[IMAGE_START] = { "start", FIELD_ADDRESS, CODING_DELTA },
+	} },
+	[EVENT_SAMPLE] = { "sample", {
+		TIME,
+		[SAMPLE_CPU] = { "cpu", FIELD_U32 },
+		[SAMPLE_TID] = { "tid", FIELD_U32 },
+		[SAMPLE_STACK] = { "stack", FIELD_STACK },
+		[SAMPLE_WEIGHT] = { "weight_ns", FIELD_U32, CODING_DELTA },
+	} },
+	[EVENT_MARK] = { "mark", {
+		TIME,
+		[MARK_TEXT] = { "text", FIELD_STRING },
+	} },
+	[EVENT_LOSS] = { "loss", {
+		TIME,
+		[LOSS_CPU] = { "cpu", FIELD_U32 },
+		[LOSS_KIND] = { "kind", FIELD_U32 },
+		[LOSS_COUNT] = { "count", FIELD_U32 },
+	} },
+};
+/* clang-format on */
+
+unsigned event_field_count(enum event_kind kind)
+{
+	unsigned count = 0;
+
+	while (event_schemas[kind].fields[count].name)
+		count++;
+	return count;
+}

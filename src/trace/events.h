@@ -1,0 +1,142 @@
+/*
+ * The event model. Each kind of event is one row of `event_schemas`, and the writer, the reader
+ * and `info` follow from that row. docs/trace-format.md gives every field's meaning.
+ *
+ * A file names its kinds and fields, so both can be added freely, but none may be renamed. Add
+ * kinds at the end: a reader falls back on these numbers if a file's schemas are damaged.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum event_kind {
+	/* Definitions, which other events refer to by id. They have no time. */
+	EVENT_STRING,
+	EVENT_MODULE,
+	EVENT_MODULE_CONTENT,
+	EVENT_FRAME,
+	EVENT_SYMBOL,
+	EVENT_STACK,
+	/* Events proper. The first field of each is its time. */
+	EVENT_SESSION,
+	EVENT_MACHINE,
+	EVENT_DISK_DEVICE,
+	EVENT_NETWORK_CARD,
+	EVENT_PROCESS_START,
+	EVENT_PROCESS_EXEC,
+	EVENT_PROCESS_END,
+	EVENT_THREAD_START,
+	EVENT_THREAD_NAME,
+	EVENT_THREAD_END,
+	EVENT_IMAGE_LOAD,
+	EVENT_IMAGE_UNLOAD,
+	EVENT_SAMPLE,
+	EVENT_MARK,
+	EVENT_LOSS,
+	EVENT_KIND_COUNT,
+};
+
+/* clang-format off */
+enum { EVENT_TIME = 0, DEFINITION_ID = 0 };
+enum { STRING_BYTES = 1 };
+enum { MODULE_KIND = 1, MODULE_NAME, MODULE_PATH, MODULE_BUILD_ID };
+enum { CONTENT_MODULE, CONTENT_HASH, CONTENT_IMAGE };
+enum { FRAME_MODULE = 1, FRAME_ADDRESS, FRAME_IS_RETURN };
+enum { SYMBOL_FRAME, SYMBOL_DEPTH, SYMBOL_FUNCTION, SYMBOL_IS_MADE_UP, SYMBOL_SOURCE, SYMBOL_LINE };
+enum { STACK_PARENT = 1, STACK_FRAME };
+enum { SESSION_NAME = 1, SESSION_SCOPE, SESSION_FLAGS, SESSION_LEFT_OUT, SESSION_STACKS,
+       SESSION_SAMPLER, SESSION_INTERVAL, SESSION_WALL_CLOCK, SESSION_BOOT_ID, SESSION_RECORDER };
+enum { MACHINE_HOST = 1, MACHINE_OS, MACHINE_KERNEL, MACHINE_ARCHITECTURE, MACHINE_CPU_MODEL,
+       MACHINE_CPUS, MACHINE_ONLINE_CPUS, MACHINE_MEMORY };
+enum { DISK_NAME = 1, DISK_DEVICE, DISK_MODEL, DISK_BYTES, DISK_IS_ROTATIONAL };
+enum { CARD_NAME = 1, CARD_DRIVER, CARD_STATE, CARD_MEGABITS, CARD_MTU };
+enum { PROCESS_PID = 1, PROCESS_NAME, PROCESS_COMMAND_LINE, PROCESS_PARENT_PID, PROCESS_UID };
+enum { PROCESS_END_STATUS = 2 };
+enum { THREAD_TID = 1, THREAD_NAME, THREAD_PID };
+enum { IMAGE_PID = 1, IMAGE_START, IMAGE_SIZE, IMAGE_MODULE, IMAGE_MODULE_ADDRESS, IMAGE_IS_DELETED };
+enum { SAMPLE_CPU = 1, SAMPLE_TID, SAMPLE_STACK, SAMPLE_WEIGHT };
+enum { MARK_TEXT = 1 };
+enum { LOSS_CPU = 1, LOSS_KIND, LOSS_COUNT };
+/* clang-format on */
+
+enum {
+	EVENT_MAX_FIELDS = 16
+};
+
+/* The numbers of these enumerations are part of the file format. */
+
+enum field_type {
+	FIELD_TIME = 0,
+	FIELD_U32 = 1,
+	FIELD_I64 = 2,
+	FIELD_ADDRESS = 3,
+	FIELD_BYTES = 4,
+	/* Ids of definitions. Zero is the empty one. */
+	FIELD_STRING = 5,
+	FIELD_MODULE = 6,
+	FIELD_FRAME = 7,
+	FIELD_STACK = 8,
+};
+
+enum field_coding {
+	CODING_PLAIN = 0,
+	CODING_DELTA = 1,
+};
+
+enum module_kind {
+	MODULE_ELF = 0,		  /* addresses are the file's virtual addresses */
+	MODULE_UNREAD = 1,	  /* a file that could not be opened; addresses are offsets in it */
+	MODULE_KERNEL = 2,	  /* addresses count from the start of its code */
+	MODULE_HIDDEN_KERNEL = 3, /* the kernel hid its addresses, so all are 0 */
+	MODULE_JIT = 4,		  /* code in no file; addresses are the process's own */
+};
+
+/* The first stack ids are the roots of the prefix tree: each says how a user stack's walk ended. */
+enum stack_root {
+	STACK_NO_USER = 0,
+	STACK_WHOLE = 1,
+	STACK_CUT_NO_RULE = 2, /* the outermost frame's code has no usable unwind rule */
+	STACK_CUT_LIMIT = 3,   /* deeper or larger than the recorder's limits */
+	STACK_CUT_LOST = 4,    /* the stack's bytes, or its definition, were lost */
+	STACK_FIRST_ID = 8,
+};
+
+enum loss_kind {
+	LOSS_EVENTS = 0,
+	LOSS_STACKS = 1, /* the events themselves were kept */
+	LOSS_LIFETIMES = 2,
+	LOSS_KIND_COUNT,
+};
+
+/*
+ * Inside a PID namespace, everything outside it has this pid and tid, and a kernel thread has
+ * this plus its own. No real id is so large.
+ */
+#define OUTSIDE_PID 1000000000
+
+struct field {
+	const char *name;
+	enum field_type type;
+	enum field_coding coding;
+};
+
+struct event_schema {
+	const char *name;
+	struct field fields[EVENT_MAX_FIELDS + 1]; /* ends at the first without a name */
+};
+
+extern const struct event_schema event_schemas[EVENT_KIND_COUNT];
+
+unsigned event_field_count(enum event_kind kind);
+
+static inline bool event_has_time(enum event_kind kind)
+{
+	return event_schemas[kind].fields[0].type == FIELD_TIME;
+}
+
+static inline bool field_is_wide(enum field_type type)
+{
+	return type == FIELD_TIME || type == FIELD_I64 || type == FIELD_ADDRESS ||
+	       type == FIELD_BYTES;
+}

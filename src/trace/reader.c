@@ -1,0 +1,300 @@
+#include "trace/reader.h"
+
+#include <errno.h>
+
+#include "base/files.h"
+#include "trace/directory.h"
+#include "trace/layout.h"
+
+/* Real traces decode to 10 to 100 times their size. Far more is a decompression bomb. */
+#define MOST_EXPANSION 4096
+#define EXPANSION_ALLOWANCE (UINT64_C(256) << 20)
+
+enum {
+	FEWEST_ROWS_FOR_THREADS = 1 << 17
+};
+
+struct trace {
+	GBytes *bytes;
+	GArray *layouts;
+	GArray *chunks[EVENT_KIND_COUNT]; /* a chunk found damaged is left with no rows */
+	struct trace_summary summary;
+};
+
+/* One chunk's share of a trace_read(). */
+struct decode_job {
+	struct chunk *chunk;
+	size_t first_row;
+	GBytes *payload; /* if values point into it */
+	bool is_decoded;
+};
+
+struct decode_work {
+	const struct trace *trace;
+	struct events *events;
+	bool keeps_payloads;
+};
+
+static struct error *check_header(struct trace *trace)
+{
+	struct cursor in = cursor_over_bytes(trace->bytes);
+	size_t size = cursor_left(&in);
+
+	/* A file cut inside its header is a trace with nothing in it. */
+	if (!size)
+		return error_new(ERROR_FAILED, "the file is empty, an incomplete trace at best");
+	if (memcmp(in.at, TRACE_MAGIC, MIN(size, TRACE_MAGIC_SIZE)) != 0)
+		return error_new(ERROR_FAILED, "not an xlens trace");
+	cursor_bytes(&in, TRACE_MAGIC_SIZE);
+	trace->summary.version = cursor_le32(&in);
+	trace->summary.bytes = size;
+	if (trace->summary.version > TRACE_VERSION)
+		return error_new(ERROR_FAILED,
+				 "format %u is newer than this build reads (%u); upgrade xlens",
+				 trace->summary.version, TRACE_VERSION);
+	return NULL;
+}
+
+static void read_layouts(struct trace *trace, const GArray *chunks)
+{
+	const struct chunk *first = chunks->len ? &g_array_index(chunks, struct chunk, 0) : NULL;
+
+	if (first && first->type == CHUNK_SCHEMAS) {
+		g_autoptr(GBytes) schemas = chunk_payload(first, cursor_over_bytes(trace->bytes));
+
+		trace->layouts = schemas ? layouts_decode(schemas) : NULL;
+		trace->summary.damaged_chunks += !trace->layouts;
+	}
+	if (!trace->layouts)
+		trace->layouts = layouts_of_this_build();
+}
+
+static const struct layout *layout_of(const struct trace *trace, const struct chunk *chunk)
+{
+	if (chunk->type != CHUNK_EVENTS || chunk->kind >= trace->layouts->len)
+		return NULL;
+	return &g_array_index(trace->layouts, struct layout, chunk->kind);
+}
+
+static struct error *sort_chunks(struct trace *trace, const GArray *chunks, enum trace_check check)
+{
+	struct trace_summary *summary = &trace->summary;
+	uint64_t decoded_bytes = 0;
+
+	for (unsigned i = 0; i < chunks->len; i++) {
+		const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
+		const struct layout *layout = layout_of(trace, chunk);
+
+		if (check == TRACE_CHECK_ALL && chunk->type != CHUNK_SCHEMAS &&
+		    !chunk_is_intact(chunk, cursor_over_bytes(trace->bytes))) {
+			summary->damaged_chunks++;
+			continue;
+		}
+		if (layout && layout->has_time)
+			summary->events += chunk->rows;
+		if (!layout || layout->kind == LAYOUT_UNKNOWN)
+			continue;
+		g_array_append_val(trace->chunks[layout->kind], *chunk);
+		summary->rows[layout->kind] += chunk->rows;
+		summary->stored_bytes[layout->kind] += CHUNK_HEADER_SIZE + chunk->stored_size;
+		decoded_bytes += chunk->plain_size +
+				 sizeof(int64_t) * chunk->rows * event_field_count(layout->kind);
+	}
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		if (summary->rows[kind] > INT32_MAX)
+			return error_new(ERROR_FAILED, "more than 2^31 %s events, the limit",
+					 event_schemas[kind].name);
+	if (decoded_bytes > EXPANSION_ALLOWANCE + summary->bytes * MOST_EXPANSION)
+		return error_new(ERROR_FAILED,
+				 "it would decode to over %d times its size, as no recording does",
+				 MOST_EXPANSION);
+	return NULL;
+}
+
+/* The session event starts the trace. If that is lost, the first thing that happened does. */
+static void find_start_and_end(struct trace *trace, const struct directory *directory)
+{
+	static const enum event_kind starters[] = { EVENT_SESSION, EVENT_MACHINE, EVENT_SAMPLE };
+	struct trace_summary *summary = &trace->summary;
+	int64_t end_ns = directory->has_end ? directory->end_ns : INT64_MIN;
+	const GArray *first = NULL;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(starters) && !(first && first->len); i++)
+		first = trace->chunks[starters[i]];
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		for (unsigned i = 0; event_has_time(kind) && i < trace->chunks[kind]->len; i++)
+			end_ns = MAX(end_ns,
+				     g_array_index(trace->chunks[kind], struct chunk, i).last_ns);
+	if (end_ns == INT64_MIN)
+		return;
+	summary->start_since_boot_ns =
+		time_since(0, first->len ? g_array_index(first, struct chunk, 0).first_ns : end_ns);
+	summary->duration_ns = MAX(time_since(summary->start_since_boot_ns, end_ns), 0);
+}
+
+struct error *trace_open_bytes(GBytes *bytes, enum trace_check check, struct trace **out)
+{
+	AUTO(trace) *trace = g_new0(struct trace, 1);
+
+	trace->bytes = g_bytes_ref(bytes);
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		trace->chunks[kind] = g_array_new(false, false, sizeof(struct chunk));
+	TRY(check_header(trace));
+	struct directory directory =
+		directory_read(cursor_over_bytes(bytes), check == TRACE_CHECK_ALL);
+	g_autoptr(GArray) chunks = directory.chunks;
+
+	trace->summary.is_complete = directory.has_end;
+	trace->summary.damaged_chunks = directory.damaged_parts;
+	read_layouts(trace, chunks);
+	TRY(sort_chunks(trace, chunks, check));
+	find_start_and_end(trace, &directory);
+	*out = take(trace);
+	return NULL;
+}
+
+struct error *trace_open(const char *path, enum trace_check check, struct trace **out)
+{
+	AUTO_FD fd = file_open_regular(path);
+	g_autoptr(GError) failure = NULL;
+
+	if (fd < 0 && errno == EINVAL)
+		return error_new(ERROR_FAILED, "%s is not a regular file; save it to one", path);
+	if (fd < 0)
+		return error_from_errno("cannot open %s", path);
+	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, &failure);
+
+	if (!file)
+		return error_new(ERROR_FAILED, "%s: %s", path, failure->message);
+	g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+
+	return error_wrap(trace_open_bytes(bytes, check, out), "%s", path);
+}
+
+void trace_free(struct trace *trace)
+{
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		g_array_unref(trace->chunks[kind]);
+	g_clear_pointer(&trace->layouts, g_array_unref);
+	g_bytes_unref(trace->bytes);
+	g_free(trace);
+}
+
+const struct trace_summary *trace_summary(const struct trace *trace)
+{
+	return &trace->summary;
+}
+
+static void decode_chunk(void *job_pointer, void *work_pointer)
+{
+	struct decode_job *job = job_pointer;
+	const struct decode_work *work = work_pointer;
+	const struct trace *trace = work->trace;
+	g_autoptr(GBytes) payload = chunk_payload(job->chunk, cursor_over_bytes(trace->bytes));
+
+	job->is_decoded =
+		payload && layout_decode_rows(layout_of(trace, job->chunk), payload,
+					      job->chunk->rows, trace->summary.start_since_boot_ns,
+					      work->events->fields, job->first_row);
+	if (job->is_decoded && work->keeps_payloads)
+		job->payload = take(payload);
+}
+
+static void run_jobs(GArray *jobs, struct decode_work *work, size_t rows)
+{
+	GThreadPool *pool = NULL;
+
+	if (rows >= FEWEST_ROWS_FOR_THREADS)
+		pool = g_thread_pool_new(decode_chunk, work, (int)g_get_num_processors(), true,
+					 NULL);
+	for (unsigned i = 0; i < jobs->len; i++) {
+		struct decode_job *job = &g_array_index(jobs, struct decode_job, i);
+
+		if (pool)
+			g_thread_pool_push(pool, job, NULL);
+		else
+			decode_chunk(job, work);
+	}
+	if (pool)
+		g_thread_pool_free(pool, false, true);
+}
+
+/* Closes the gaps that damaged chunks left among the rows. */
+static void gather_rows(struct trace *trace, GArray *jobs, unsigned field_count,
+			struct events *events)
+{
+	for (unsigned i = 0; i < jobs->len; i++) {
+		struct decode_job *job = &g_array_index(jobs, struct decode_job, i);
+
+		if (!job->is_decoded) {
+			job->chunk->rows = 0;
+			trace->summary.damaged_chunks++;
+		}
+		if (job->payload)
+			g_ptr_array_add(events->payloads, job->payload);
+		for (unsigned field = 0; job->first_row != events->count && field < field_count;
+		     field++)
+			for (size_t row = 0; row < job->chunk->rows; row++)
+				vector_set(&events->fields[field], events->count + row,
+					   events_get(events, job->first_row + row, field));
+		events->count += job->chunk->rows;
+	}
+}
+
+static bool overlaps(const struct trace *trace, const struct chunk *chunk, struct time_range range)
+{
+	int64_t origin_ns = trace->summary.start_since_boot_ns;
+
+	return time_since(origin_ns, chunk->first_ns) < range.to_ns &&
+	       time_since(origin_ns, chunk->last_ns) >= range.from_ns;
+}
+
+struct events *trace_read(struct trace *trace, enum event_kind kind, struct time_range range)
+{
+	g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(struct decode_job));
+	struct events *events = g_new0(struct events, 1);
+	struct decode_work work = { .trace = trace, .events = events };
+	unsigned field_count = event_field_count(kind);
+	size_t rows = 0;
+
+	for (unsigned i = 0; i < trace->chunks[kind]->len; i++) {
+		struct decode_job job = {
+			.chunk = &g_array_index(trace->chunks[kind], struct chunk, i),
+			.first_row = rows,
+		};
+
+		if (job.chunk->rows &&
+		    (!event_has_time(kind) || overlaps(trace, job.chunk, range))) {
+			rows += job.chunk->rows;
+			g_array_append_val(jobs, job);
+		}
+	}
+	for (unsigned i = 0; i < field_count; i++) {
+		enum field_type type = event_schemas[kind].fields[i].type;
+
+		events->fields[i] = vector_new(rows, field_is_wide(type));
+		work.keeps_payloads |= type == FIELD_BYTES;
+	}
+	events->payloads = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+	run_jobs(jobs, &work, rows);
+	gather_rows(trace, jobs, field_count, events);
+	return events;
+}
+
+void events_free(struct events *events)
+{
+	for (unsigned i = 0; i < EVENT_MAX_FIELDS; i++)
+		vector_clear(&events->fields[i]);
+	g_ptr_array_unref(events->payloads);
+	g_free(events);
+}
+
+struct cursor events_bytes(const struct events *events, size_t row, unsigned field)
+{
+	/* The value points at a length that was checked against its payload when it was decoded. */
+	const void *start = (const void *)(uintptr_t)events_get(events, row, field);
+	struct cursor length = cursor_over(start, 10);
+	uint64_t size = cursor_uleb(&length);
+
+	return cursor_over(length.at, size);
+}

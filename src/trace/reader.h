@@ -1,0 +1,61 @@
+/*
+ * Reads a trace, whole, cut short or damaged. Opening finds the chunks; events are decoded only
+ * when asked for, by kind and time. All times count from the start of the trace.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+#include "base/units.h"
+#include "base/vector.h"
+#include "trace/events.h"
+
+struct trace;
+
+struct trace_summary {
+	uint32_t version;
+	uint64_t bytes;
+	uint64_t events; /* definitions are not events */
+	uint64_t rows[EVENT_KIND_COUNT];
+	uint64_t stored_bytes[EVENT_KIND_COUNT];
+	int64_t start_since_boot_ns;
+	int64_t duration_ns;
+	bool is_complete;	 /* the recording was closed properly */
+	unsigned damaged_chunks; /* among those that have been read or checked so far */
+};
+
+/* Events of one kind, by field, in the order they were written. Ids in them are unchecked. */
+struct events {
+	size_t count;
+	struct vector fields[EVENT_MAX_FIELDS];
+	GPtrArray *payloads; /* what FIELD_BYTES values point into */
+};
+
+enum trace_check {
+	TRACE_CHECK_AS_READ,
+	TRACE_CHECK_ALL, /* reads every byte at once, so that the summary counts all damage */
+};
+
+struct error *trace_open(const char *path, enum trace_check check, struct trace **out);
+struct error *trace_open_bytes(GBytes *bytes, enum trace_check check, struct trace **out);
+void trace_free(struct trace *trace);
+DEFINE_AUTO(trace)
+
+const struct trace_summary *trace_summary(const struct trace *trace);
+
+/*
+ * Decodes the chunks of `kind` that overlap `range`, so some events may lie outside it. Damaged
+ * chunks are left out and counted. The result must not outlive `trace`.
+ */
+struct events *trace_read(struct trace *trace, enum event_kind kind, struct time_range range);
+
+void events_free(struct events *events);
+DEFINE_AUTO(events)
+
+static inline int64_t events_get(const struct events *events, size_t row, unsigned field)
+{
+	return vector_get(&events->fields[field], row);
+}
+
+/* The value of a FIELD_BYTES field. */
+struct cursor events_bytes(const struct events *events, size_t row, unsigned field);

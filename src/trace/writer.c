@@ -1,0 +1,286 @@
+#include "trace/writer.h"
+
+#include <errno.h>
+#include <zstd.h>
+
+#include "base/encode.h"
+#include "base/files.h"
+#include "base/id_map.h"
+#include "base/string_pool.h"
+#include "trace/chunk.h"
+
+enum {
+	COMPRESSION_LEVEL = 3,
+	FLUSH_AT_BYTES = 1 << 20, /* of one kind's FIELD_BYTES values */
+};
+
+/* The events of one kind that are not yet in the file, already encoded by column. */
+struct pending {
+	unsigned field_count;
+	GByteArray *columns[EVENT_MAX_FIELDS];
+	uint64_t previous[EVENT_MAX_FIELDS];
+	uint32_t rows;
+	int64_t first_ns;
+	int64_t last_ns;
+};
+
+struct trace_writer {
+	int fd;
+	int write_errno;
+	ZSTD_CCtx *compressor;
+	struct pending pending[EVENT_KIND_COUNT];
+	GByteArray *unwritten; /* whole chunks */
+	GByteArray *index;
+	struct trace_writer_totals totals;
+
+	struct string_pool *strings;
+	struct id_map stacks;
+	uint32_t last_module;
+	uint32_t last_frame;
+};
+
+static uint64_t next_offset(const struct trace_writer *writer)
+{
+	return writer->totals.bytes + writer->unwritten->len;
+}
+
+static void add_chunk(struct trace_writer *writer, struct chunk chunk, const GByteArray *plain)
+{
+	/* With room for one byte less than the input, compression fails unless it saves space. */
+	g_autofree uint8_t *packed = g_malloc(plain->len);
+	size_t packed_size = ZSTD_compressCCtx(writer->compressor, packed, plain->len - 1,
+					       plain->data, plain->len, COMPRESSION_LEVEL);
+	bool is_packed = !ZSTD_isError(packed_size);
+	const uint8_t *stored = is_packed ? packed : plain->data;
+
+	chunk.plain_size = plain->len;
+	chunk.stored_size = is_packed ? (uint32_t)packed_size : plain->len;
+	chunk.checksum = chunk_checksum(stored, chunk.stored_size);
+	if (chunk.type == CHUNK_SCHEMAS || chunk.type == CHUNK_EVENTS) {
+		encode_le(writer->index, next_offset(writer), 8);
+		chunk_encode_header(writer->index, &chunk);
+	}
+	chunk_encode_header(writer->unwritten, &chunk);
+	g_byte_array_append(writer->unwritten, stored, chunk.stored_size);
+	writer->totals.chunks++;
+}
+
+static void add_schemas(struct trace_writer *writer)
+{
+	g_autoptr(GByteArray) plain = g_byte_array_new();
+
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+		encode_string(plain, event_schemas[kind].name);
+		encode_uleb(plain, event_field_count(kind));
+		for (const struct field *field = event_schemas[kind].fields; field->name; field++) {
+			encode_string(plain, field->name);
+			encode_uleb(plain, field->type);
+			encode_uleb(plain, field->coding);
+		}
+	}
+	add_chunk(writer, (struct chunk){ .type = CHUNK_SCHEMAS, .rows = EVENT_KIND_COUNT }, plain);
+}
+
+static void add_pending(struct trace_writer *writer, enum event_kind kind)
+{
+	struct pending *pending = &writer->pending[kind];
+	g_autoptr(GByteArray) plain = g_byte_array_new();
+	struct chunk chunk = {
+		.type = CHUNK_EVENTS,
+		.kind = kind,
+		.rows = pending->rows,
+		.first_ns = pending->first_ns,
+		.last_ns = pending->last_ns,
+	};
+
+	for (unsigned i = 0; i < pending->field_count; i++) {
+		GByteArray *column = pending->columns[i];
+
+		encode_uleb(plain, column->len);
+		g_byte_array_append(plain, column->data, column->len);
+		g_byte_array_set_size(column, 0);
+		pending->previous[i] = 0;
+	}
+	pending->rows = 0;
+	add_chunk(writer, chunk, plain);
+}
+
+static void write_chunks(struct trace_writer *writer)
+{
+	if (!writer->write_errno &&
+	    !file_write_all(writer->fd, writer->unwritten->data, writer->unwritten->len))
+		writer->write_errno = errno;
+	writer->totals.bytes += writer->unwritten->len;
+	g_byte_array_set_size(writer->unwritten, 0);
+}
+
+static void write_pending(struct trace_writer *writer)
+{
+	/* The order of the kinds puts each definition before its uses. */
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		if (writer->pending[kind].rows)
+			add_pending(writer, kind);
+	write_chunks(writer);
+}
+
+static struct error *write_error(const struct trace_writer *writer)
+{
+	errno = writer->write_errno;
+	return errno ? error_from_errno("cannot write the trace") : NULL;
+}
+
+struct trace_writer *trace_writer_new(int fd)
+{
+	struct trace_writer *writer = g_new0(struct trace_writer, 1);
+
+	writer->fd = fd;
+	writer->compressor = ZSTD_createCCtx();
+	writer->unwritten = g_byte_array_new();
+	writer->index = g_byte_array_new();
+	writer->strings = string_pool_new();
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+		struct pending *pending = &writer->pending[kind];
+
+		pending->field_count = event_field_count(kind);
+		for (unsigned i = 0; i < pending->field_count; i++)
+			pending->columns[i] = g_byte_array_new();
+	}
+	g_byte_array_append(writer->unwritten, (const uint8_t *)TRACE_MAGIC, TRACE_MAGIC_SIZE);
+	encode_le(writer->unwritten, TRACE_VERSION, 4);
+	add_schemas(writer);
+	return writer;
+}
+
+void trace_writer_free(struct trace_writer *writer)
+{
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		for (unsigned i = 0; i < writer->pending[kind].field_count; i++)
+			g_byte_array_unref(writer->pending[kind].columns[i]);
+	ZSTD_freeCCtx(writer->compressor);
+	g_byte_array_unref(writer->unwritten);
+	g_byte_array_unref(writer->index);
+	string_pool_free(writer->strings);
+	id_map_clear(&writer->stacks);
+	g_free(writer);
+}
+
+/* A kind has at most one FIELD_BYTES; its value is the size of `bytes`. */
+static void write_row(struct trace_writer *writer, enum event_kind kind, const int64_t *values,
+		      const void *bytes)
+{
+	struct pending *pending = &writer->pending[kind];
+	bool is_full = ++pending->rows == CHUNK_MAX_ROWS;
+
+	for (unsigned i = 0; i < pending->field_count; i++) {
+		const struct field *field = &event_schemas[kind].fields[i];
+		uint64_t value = (uint64_t)values[i];
+
+		if (field->coding == CODING_DELTA)
+			value = zigzag_encode(value - pending->previous[i]);
+		pending->previous[i] = (uint64_t)values[i];
+		encode_uleb(pending->columns[i], value);
+		if (field->type == FIELD_BYTES) {
+			g_byte_array_append(pending->columns[i], bytes, (unsigned)values[i]);
+			is_full |= pending->columns[i]->len >= FLUSH_AT_BYTES;
+		}
+	}
+	if (event_has_time(kind)) {
+		int64_t time_ns = values[EVENT_TIME];
+		bool is_first = pending->rows == 1;
+
+		pending->first_ns = is_first ? time_ns : MIN(pending->first_ns, time_ns);
+		pending->last_ns = is_first ? time_ns : MAX(pending->last_ns, time_ns);
+		writer->totals.events++;
+	}
+	if (is_full)
+		write_pending(writer);
+}
+
+void trace_write_values(struct trace_writer *writer, enum event_kind kind, const int64_t *values)
+{
+	if (kind == EVENT_LOSS && values[LOSS_KIND] != LOSS_STACKS)
+		writer->totals.lost_events += (uint64_t)values[LOSS_COUNT];
+	write_row(writer, kind, values, NULL);
+}
+
+uint32_t trace_write_string(struct trace_writer *writer, const char *text)
+{
+	uint32_t known = string_pool_count(writer->strings);
+	uint32_t id = string_pool_intern(writer->strings, text);
+
+	if (id == known) {
+		int64_t values[EVENT_MAX_FIELDS] = { id, [STRING_BYTES] = (int64_t)strlen(text) };
+
+		write_row(writer, EVENT_STRING, values, text);
+	}
+	return id;
+}
+
+uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_t frame)
+{
+	uint32_t id = id_map_get(&writer->stacks, parent, frame);
+
+	if (!id) {
+		id = STACK_FIRST_ID + (uint32_t)writer->stacks.count;
+		id_map_put(&writer->stacks, parent, frame, id);
+		trace_write(writer, EVENT_STACK,
+			    id, [STACK_PARENT] = parent, [STACK_FRAME] = frame);
+	}
+	return id;
+}
+
+uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, const char *name,
+			    const char *path, const char *build_id)
+{
+	trace_write(writer, EVENT_MODULE, ++writer->last_module, [MODULE_KIND] = kind,
+		    [MODULE_NAME] = trace_write_string(writer, name),
+		    [MODULE_PATH] = trace_write_string(writer, path),
+		    [MODULE_BUILD_ID] = trace_write_string(writer, build_id));
+	return writer->last_module;
+}
+
+uint32_t trace_write_frame(struct trace_writer *writer, uint32_t module, uint64_t address,
+			   bool is_return)
+{
+	trace_write(writer, EVENT_FRAME, ++writer->last_frame, [FRAME_MODULE] = module,
+		    [FRAME_ADDRESS] = (int64_t)address, [FRAME_IS_RETURN] = is_return);
+	return writer->last_frame;
+}
+
+void trace_write_module_image(struct trace_writer *writer, uint32_t module, GBytes *image)
+{
+	int64_t values[EVENT_MAX_FIELDS] = {
+		[CONTENT_MODULE] = module,
+		[CONTENT_IMAGE] = (int64_t)g_bytes_get_size(image),
+	};
+
+	write_row(writer, EVENT_MODULE_CONTENT, values, g_bytes_get_data(image, NULL));
+}
+
+struct error *trace_writer_flush(struct trace_writer *writer)
+{
+	write_pending(writer);
+	return write_error(writer);
+}
+
+struct error *trace_writer_finish(struct trace_writer *writer, int64_t end_ns)
+{
+	g_autoptr(GByteArray) index_offset = g_byte_array_new();
+	bool index_fits;
+
+	write_pending(writer);
+	index_fits = writer->index->len <= CHUNK_MAX_BYTES;
+	encode_le(index_offset, index_fits ? next_offset(writer) : 0, 8);
+	if (index_fits)
+		add_chunk(writer, (struct chunk){ .type = CHUNK_INDEX }, writer->index);
+	add_chunk(writer,
+		  (struct chunk){ .type = CHUNK_END, .first_ns = end_ns, .last_ns = end_ns },
+		  index_offset);
+	write_chunks(writer);
+	return write_error(writer);
+}
+
+struct trace_writer_totals trace_writer_totals(const struct trace_writer *writer)
+{
+	return writer->totals;
+}

@@ -1,0 +1,51 @@
+/*
+ * Writes a trace. Events gather by kind and go out as chunks at each flush, definitions first,
+ * so that every prefix of the file is a valid trace.
+ *
+ * Only flushing and finishing report failure. After one failed write nothing more is written.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "trace/events.h"
+
+struct trace_writer;
+
+struct trace_writer_totals {
+	uint64_t events;
+	uint64_t lost_events;
+	uint64_t chunks;
+	uint64_t bytes;
+};
+
+/* Borrows `fd`. */
+struct trace_writer *trace_writer_new(int fd);
+void trace_writer_free(struct trace_writer *writer);
+DEFINE_AUTO(trace_writer)
+
+/* `values` has one value for each field of the kind. */
+void trace_write_values(struct trace_writer *writer, enum event_kind kind, const int64_t *values);
+
+/* As in trace_write(writer, EVENT_MARK, [EVENT_TIME] = now_ns, [MARK_TEXT] = text). */
+#define trace_write(writer, kind, ...)                                                             \
+	trace_write_values(writer, kind, (const int64_t[EVENT_MAX_FIELDS]){ __VA_ARGS__ })
+
+/* These two return the same id for the same arguments, and define it the first time. */
+uint32_t trace_write_string(struct trace_writer *writer, const char *text);
+uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_t frame);
+
+/* These two define a new id each time. */
+uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, const char *name,
+			    const char *path, const char *build_id);
+uint32_t trace_write_frame(struct trace_writer *writer, uint32_t module, uint64_t address,
+			   bool is_return);
+
+/* Keeps the whole of a module that is in no file, such as the vDSO. */
+void trace_write_module_image(struct trace_writer *writer, uint32_t module, GBytes *image);
+
+struct error *trace_writer_flush(struct trace_writer *writer);
+
+/* Flushes, then marks the trace complete. */
+struct error *trace_writer_finish(struct trace_writer *writer, int64_t end_ns);
+
+struct trace_writer_totals trace_writer_totals(const struct trace_writer *writer);
