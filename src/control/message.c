@@ -1,0 +1,95 @@
+#include "control/message.h"
+
+#include <inttypes.h>
+#include <sys/socket.h>
+
+#include "base/cursor.h"
+#include "base/encode.h"
+#include "base/packet.h"
+
+struct message {
+	GHashTable *values;
+};
+
+struct message *message_new(void)
+{
+	struct message *message = g_new(struct message, 1);
+
+	message->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	return message;
+}
+
+void message_free(struct message *message)
+{
+	g_hash_table_unref(message->values);
+	g_free(message);
+}
+
+void message_set(struct message *message, const char *name, const char *value)
+{
+	g_hash_table_insert(message->values, g_strdup(name), g_strdup(value));
+}
+
+void message_set_number(struct message *message, const char *name, int64_t value)
+{
+	g_hash_table_insert(message->values, g_strdup(name), g_strdup_printf("%" PRId64, value));
+}
+
+const char *message_get(const struct message *message, const char *name)
+{
+	return g_hash_table_lookup(message->values, name) ?: "";
+}
+
+int64_t message_get_number(const struct message *message, const char *name)
+{
+	return g_ascii_strtoll(message_get(message, name), NULL, 10);
+}
+
+static void encode_pair(void *name, void *value, void *out)
+{
+	encode_string(out, name);
+	encode_string(out, value);
+}
+
+GByteArray *message_encode(const struct message *message)
+{
+	GByteArray *out = g_byte_array_new();
+
+	g_hash_table_foreach(message->values, encode_pair, out);
+	return out;
+}
+
+struct message *message_decode(GBytes *bytes)
+{
+	struct message *message = message_new();
+
+	for (struct cursor in = cursor_over_bytes(bytes); cursor_left(&in);) {
+		const char *name = cursor_string(&in);
+
+		message_set(message, name, cursor_string(&in));
+	}
+	return message;
+}
+
+bool message_send(int socket, const struct message *message)
+{
+	g_autoptr(GByteArray) packet = message_encode(message);
+
+	return packet_send(socket, packet, NULL, 0);
+}
+
+struct message *message_receive(int socket)
+{
+	g_autoptr(GBytes) packet = packet_receive(socket, NULL);
+
+	return packet ? message_decode(packet) : NULL;
+}
+
+bool message_peer_is_trusted(int socket)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+	       (peer.uid == 0 || peer.uid == geteuid());
+}

@@ -1,0 +1,170 @@
+#include "record/flags.h"
+
+#include "base/text.h"
+
+#define SEPARATORS "+, \t\r\n"
+#define LIFETIMES "PROC_THREAD+LOADER+"
+
+/* clang-format off */
+const struct flag kernel_flags[] = {
+	{ "PROC_THREAD", FLAG_PROC_THREAD, "Processes and threads: starts, execs, renames and ends" },
+	{ "LOADER", FLAG_LOADER, "Executables and libraries, as they are mapped and unmapped" },
+	{ "PROFILE", FLAG_PROFILE, "CPU samples" },
+	{ "CSWITCH" }, { "COMPACT_CSWITCH" }, { "DISPATCHER" }, { "PRIORITY" }, { "SYSCALL" },
+	{ "PMC_PROFILE" }, { "SPINLOCK" }, { "KQUEUE" }, { "IDLE_STATES" }, { "POWER" },
+	{ "CPU_CONFIG" }, { "DPC" }, { "INTERRUPT" }, { "INTERRUPT_STEER" }, { "WDF_DPC" },
+	{ "WDF_INTERRUPT" }, { "IPI" }, { "TIMER" }, { "CLOCKINT" }, { "KE_CLOCK" }, { "HAL_CLOCK" },
+	{ "DISK_IO" }, { "DISK_IO_INIT" }, { "SPLIT_IO" }, { "OPTICAL_IO" }, { "OPTICAL_IO_INIT" },
+	{ "DRIVERS" }, { "CC" }, { "FILE_IO" }, { "FILE_IO_INIT" }, { "FILENAME" }, { "FLT_IO_INIT" },
+	{ "FLT_IO" }, { "FLT_FASTIO" }, { "FLT_IO_FAILURE" }, { "HARD_FAULTS" }, { "ALL_FAULTS" },
+	{ "VIRT_ALLOC" }, { "VAMAP" }, { "MEMINFO" }, { "MEMINFO_WS" }, { "MEMORY" }, { "FOOTPRINT" },
+	{ "REFSET" }, { "POOL" }, { "CONTMEMGEN" }, { "NETWORKTRACE" }, { "PERF_COUNTER" },
+	{ "REGISTRY" }, { "REG_HIVE" }, { "ALPC" }, { "OB_HANDLE" }, { "SESSION" }, { "HIBERRUNDOWN" },
+	{ 0 },
+};
+
+const struct flag stackwalk_flags[] = {
+	{ "Profile", STACKS_PROFILE, "Kernel and user stacks of CPU samples" },
+	{ "ProfileSetInterval" }, { "PmcInterrupt" }, { "CSwitch" }, { "ReadyThread" },
+	{ "SyscallEnter" }, { "SyscallExit" }, { "Mark" }, { "ProcessCreate" }, { "ProcessDelete" },
+	{ "ThreadCreate" }, { "ThreadDelete" }, { "ThreadSetPriority" }, { "ThreadSetBasePriority" },
+	{ "ImageLoad" }, { "ImageUnload" }, { "DiskReadInit" }, { "DiskWriteInit" },
+	{ "DiskFlushInit" }, { "SplitIO" }, { "FileCreate" }, { "FileCleanup" }, { "FileClose" },
+	{ "FileRead" }, { "FileWrite" }, { "FileFlush" }, { "FileDelete" }, { "FileRename" },
+	{ "FileSetInformation" }, { "FileQueryInformation" }, { "FileDirEnum" }, { "FileDirNotify" },
+	{ "FileFSCTL" }, { "FileOpEnd" }, { "HardFault" }, { "PagefaultTransition" },
+	{ "PagefaultDemandZero" }, { "PagefaultCopyOnWrite" }, { "PagefaultGuard" },
+	{ "PagefaultHard" }, { "PagefaultAV" }, { "VirtualAlloc" }, { "VirtualFree" }, { "MapFile" },
+	{ "UnMapFile" }, { "HeapCreate" }, { "HeapDestroy" }, { "HeapAlloc" }, { "HeapRealloc" },
+	{ "HeapFree" }, { "PoolAlloc" }, { "PoolFree" }, { "PoolAllocSession" }, { "PoolFreeSession" },
+	{ "MiniFilterPreOpInit" }, { "MiniFilterPostOpInit" },
+	{ 0 },
+};
+/* clang-format on */
+
+const struct flag_group flag_groups[] = {
+	{ "Base", LIFETIMES "DISK_IO+HARD_FAULTS+PROFILE+MEMINFO+MEMINFO_WS" },
+	{ "Diag",
+	  LIFETIMES "DISK_IO+HARD_FAULTS+DPC+INTERRUPT+CSWITCH+PERF_COUNTER+COMPACT_CSWITCH" },
+	{ "DiagEasy", LIFETIMES "DISK_IO+HARD_FAULTS+DPC+INTERRUPT+CSWITCH+PERF_COUNTER" },
+	{ "Latency", LIFETIMES "DISK_IO+HARD_FAULTS+DPC+INTERRUPT+CSWITCH+PROFILE" },
+	{ "FileIO", LIFETIMES "DISK_IO+HARD_FAULTS+FILE_IO+FILE_IO_INIT" },
+	{ "IOTrace", LIFETIMES "DISK_IO+HARD_FAULTS+CSWITCH" },
+	{ "ResumeTrace", LIFETIMES "DISK_IO+HARD_FAULTS+PROFILE+POWER" },
+	{ "SysProf", LIFETIMES "PROFILE" },
+	{ "ResidentSet", LIFETIMES "DISK_IO+HARD_FAULTS+MEMORY+MEMINFO+VAMAP+SESSION+VIRT_ALLOC" },
+	{ "ReferenceSet", LIFETIMES
+	  "HARD_FAULTS+MEMORY+FOOTPRINT+VIRT_ALLOC+MEMINFO+VAMAP+SESSION+REFSET+MEMINFO_WS" },
+	{ "Network", LIFETIMES "NETWORKTRACE" },
+	{ 0 },
+};
+
+/* xperf also takes a stackwalk flag as its event's group and type. */
+#define PROFILE_EVENT_NUMBER 0x0f2e
+
+static void leave_out(struct flag_set *set, const char *name)
+{
+	g_autofree char *before = set->left_out;
+	g_auto(GStrv) names = g_strsplit(before ?: "", "+", -1);
+
+	if (g_strv_contains((const char *const *)names, name))
+		set->left_out = take(before);
+	else
+		set->left_out = before ? g_strconcat(before, "+", name, NULL) : g_strdup(name);
+}
+
+static bool add_flag(struct flag_set *set, unsigned *bits, const struct flag *table,
+		     const char *name)
+{
+	for (const struct flag *flag = table; flag->name; flag++) {
+		if (!text_equal_nocase(flag->name, name))
+			continue;
+		*bits |= flag->bit;
+		if (!flag->bit)
+			leave_out(set, flag->name);
+		return true;
+	}
+	return false;
+}
+
+static bool add_group(struct flag_set *set, const char *name)
+{
+	for (const struct flag_group *group = flag_groups; group->name; group++) {
+		if (!text_equal_nocase(group->name, name))
+			continue;
+		g_auto(GStrv) members = g_strsplit(group->members, "+", -1);
+
+		for (char **member = members; *member; member++)
+			add_flag(set, &set->events, kernel_flags, *member);
+		return true;
+	}
+	return false;
+}
+
+static struct error *unknown_flag(const struct flag *table, const char *name)
+{
+	g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, NULL, true);
+	bool is_event = table == kernel_flags;
+
+	for (const struct flag *flag = table; flag->name; flag++)
+		g_ptr_array_add(known, (void *)flag->name);
+	for (const struct flag_group *group = flag_groups; is_event && group->name; group++)
+		g_ptr_array_add(known, (void *)group->name);
+	const char *const *names = (const char *const *)known->pdata;
+	struct error *error = error_unknown_name(is_event ? "flag" : "stackwalk flag", name, names);
+
+	return text_nearest(name, names) ? error
+					 : error_advise(error, "`xlens providers` lists them");
+}
+
+struct error *flag_set_add_events(struct flag_set *set, const char *list)
+{
+	g_auto(GStrv) names = g_strsplit_set(list, SEPARATORS, -1);
+
+	for (char **name = names; *name; name++)
+		if (**name && !add_flag(set, &set->events, kernel_flags, *name) &&
+		    !add_group(set, *name))
+			return unknown_flag(kernel_flags, *name);
+	/* Nothing can be named without the processes and their code. */
+	if (set->events & FLAG_PROFILE)
+		set->events |= FLAG_LOADER;
+	if (set->events)
+		set->events |= FLAG_PROC_THREAD;
+	return NULL;
+}
+
+static bool add_numbered_stack(struct flag_set *set, const char *name)
+{
+	guint64 number;
+
+	if (g_ascii_strncasecmp(name, "0x", 2) != 0 ||
+	    !g_ascii_string_to_unsigned(name + 2, 16, 0, G_MAXUINT16, &number, NULL))
+		return false;
+	if (number == PROFILE_EVENT_NUMBER)
+		set->stacks |= STACKS_PROFILE;
+	else
+		leave_out(set, name);
+	return true;
+}
+
+struct error *flag_set_add_stacks(struct flag_set *set, const char *list)
+{
+	g_auto(GStrv) names = g_strsplit_set(list, SEPARATORS, -1);
+
+	for (char **name = names; *name; name++)
+		if (**name && !text_equal_nocase(*name, "none") &&
+		    !add_flag(set, &set->stacks, stackwalk_flags, *name) &&
+		    !add_numbered_stack(set, *name))
+			return unknown_flag(stackwalk_flags, *name);
+	return NULL;
+}
+
+char *flags_format(const struct flag *table, unsigned bits)
+{
+	GString *names = g_string_new(NULL);
+
+	for (const struct flag *flag = table; flag->name; flag++)
+		if (flag->bit & bits)
+			g_string_append_printf(names, "%s%s", names->len ? "+" : "", flag->name);
+	return g_string_free(names, false);
+}

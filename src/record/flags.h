@@ -1,0 +1,48 @@
+/* xperf's kernel flags, groups and stackwalk flags, and which of them this version records. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+#define DEFAULT_EVENTS "Latency+DISPATCHER+FileIO"
+#define DEFAULT_STACKS "Profile"
+
+enum event_flag {
+	FLAG_PROC_THREAD = 1 << 0,
+	FLAG_LOADER = 1 << 1,
+	FLAG_PROFILE = 1 << 2,
+};
+
+enum stack_flag {
+	STACKS_PROFILE = 1 << 0,
+};
+
+struct flag {
+	const char *name;
+	unsigned bit; /* 0 if it is not recorded */
+	const char *description;
+};
+
+struct flag_group {
+	const char *name;
+	const char *members;
+};
+
+/* Each ends with a row that has no name. */
+extern const struct flag kernel_flags[];
+extern const struct flag stackwalk_flags[];
+extern const struct flag_group flag_groups[];
+
+struct flag_set {
+	unsigned events;
+	unsigned stacks;
+	char *left_out; /* names that were asked for but are not recorded, joined by '+'; or NULL */
+};
+
+/* Both add a list of names, in any case, joined by '+', commas or spaces. */
+struct error *flag_set_add_events(struct flag_set *set, const char *list);
+struct error *flag_set_add_stacks(struct flag_set *set, const char *list);
+
+/* The names in `table` of the bits that are set, joined by '+'. */
+char *flags_format(const struct flag *table, unsigned bits);

@@ -1,0 +1,156 @@
+#include "record/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "base/invoker.h"
+#include "base/text.h"
+
+#define OTHER_PATH "name another file"
+
+struct output {
+	int fd;
+	char *path;
+	char *temporary_path; /* NULL once committed */
+};
+
+static bool is_device(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISCHR(status.st_mode);
+}
+
+/* A root process must not follow, or replace, a link that someone else may have planted. */
+static struct error *check_replaceable(const char *path)
+{
+	struct stat status;
+
+	if (lstat(path, &status) < 0)
+		return errno == ENOENT ? NULL
+				       : error_advise(error_from_errno("cannot write %s", path),
+						      OTHER_PATH);
+	if (!S_ISREG(status.st_mode))
+		return error_new(ERROR_FAILED, "cannot write %s: it is %s; " OTHER_PATH, path,
+				 S_ISDIR(status.st_mode)   ? "a folder"
+				 : S_ISLNK(status.st_mode) ? "a symbolic link"
+							   : "not a regular file");
+	AUTO_FD existing = file_open_regular(path);
+
+	if (existing >= 0 && flock(existing, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+		return error_new(ERROR_FAILED, "another session is recording to %s; " OTHER_PATH,
+				 path);
+	return NULL;
+}
+
+static struct error *create_temporary(struct output *output)
+{
+	g_autofree char *folder = g_path_get_dirname(output->path);
+	g_autofree char *temporary = g_build_filename(folder, ".xlens-XXXXXX", NULL);
+	uid_t uid;
+	gid_t gid;
+
+	TRY(check_replaceable(output->path));
+	output->fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600);
+	if (output->fd < 0)
+		return error_advise(error_from_errno("cannot write %s", output->path), OTHER_PATH);
+	output->temporary_path = take(temporary);
+	flock(output->fd, LOCK_EX | LOCK_NB);
+	/* On a file system without owners this fails, and the file is as usable as any there. */
+	if (invoker_find(&uid, &gid))
+		(void)!fchown(output->fd, uid, gid);
+	return NULL;
+}
+
+struct error *output_create(const char *path, struct output **out)
+{
+	AUTO(output) *output = g_new0(struct output, 1);
+
+	output->fd = -1;
+	output->path = g_strdup(path);
+	if (!is_device(path))
+		TRY(create_temporary(output));
+	else if ((output->fd = open(path, O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC)) < 0)
+		return error_advise(error_from_errno("cannot write %s", path), OTHER_PATH);
+	*out = take(output);
+	return NULL;
+}
+
+int output_fd(const struct output *output)
+{
+	return output->fd;
+}
+
+struct error *output_commit(struct output *output)
+{
+	if (!output->temporary_path)
+		return NULL;
+	TRY(check_replaceable(output->path));
+	if (rename(output->temporary_path, output->path) < 0)
+		return error_advise(error_from_errno("cannot write %s", output->path), OTHER_PATH);
+	g_clear_pointer(&output->temporary_path, g_free);
+	return NULL;
+}
+
+void output_free(struct output *output)
+{
+	if (output->temporary_path)
+		unlink(output->temporary_path);
+	fd_close(&output->fd);
+	g_free(output->temporary_path);
+	g_free(output->path);
+	g_free(output);
+}
+
+char *output_unused_path(const char *path)
+{
+	const char *extension = strrchr(text_base_name(path), '.') ?: strchr(path, '\0');
+	char *candidate = g_strdup(path);
+	struct stat status;
+
+	for (int number = 2; lstat(candidate, &status) == 0; number++) {
+		g_free(candidate);
+		candidate = g_strdup_printf("%.*s-%d%s", (int)(extension - path), path, number,
+					    extension);
+	}
+	return candidate;
+}
+
+static struct error *copy_trace(const char *from, const char *to)
+{
+	AUTO_FD source = open(from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	AUTO(output) *output = NULL;
+	ssize_t copied;
+
+	if (source < 0)
+		return error_from_errno("cannot read %s", from);
+	TRY(output_create(to, &output));
+	while ((copied = sendfile(output->fd, source, NULL, 1 << 30)) > 0)
+		;
+	if (copied < 0 || (output->temporary_path && fsync(output->fd) < 0))
+		return error_from_errno("cannot write %s", to);
+	return output_commit(output);
+}
+
+struct error *output_move(const char *from, const char *to)
+{
+	struct stat status;
+
+	if (lstat(from, &status) < 0 || !S_ISREG(status.st_mode))
+		return error_new(ERROR_NOT_FOUND, "there is no trace at %s any more", from);
+	if (!is_device(to)) {
+		TRY(check_replaceable(to));
+		if (rename(from, to) == 0)
+			return NULL;
+		if (errno != EXDEV)
+			return error_from_errno("cannot write %s", to);
+	}
+	TRY(copy_trace(from, to));
+	unlink(from);
+	return NULL;
+}

@@ -1,0 +1,333 @@
+#include "record/processes/processes.h"
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "record/processes/procfs.h"
+
+/* A thread is still sampled as it frees its memory, after the event of its exit. */
+#define KEEP_ENDED_NS (5 * NS_PER_S)
+
+struct thread {
+	int64_t listed_ns; /* when /proc was read, if that is how we know of it */
+	int64_t ended_ns;
+};
+
+struct processes {
+	struct trace_writer *writer;
+	struct change_queue *changes;
+	struct modules *modules; /* NULL if code is not tracked */
+	GHashTable *by_pid;
+	GHashTable *threads; /* by tid */
+	int64_t now_ns;	     /* as far as changes have been applied */
+};
+
+struct processes *processes_new(struct trace_writer *writer, struct change_queue *changes,
+				bool tracks_code)
+{
+	struct processes *processes = g_new(struct processes, 1);
+
+	*processes = (struct processes){
+		.writer = writer,
+		.changes = changes,
+		.modules = tracks_code ? modules_new(writer) : NULL,
+		.by_pid = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)process_free),
+		.threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	};
+	return processes;
+}
+
+void processes_free(struct processes *processes)
+{
+	g_hash_table_unref(processes->by_pid);
+	g_hash_table_unref(processes->threads);
+	g_clear_pointer(&processes->modules, modules_free);
+	g_free(processes);
+}
+
+static struct process *find_process(const struct processes *processes, uint32_t pid)
+{
+	return g_hash_table_lookup(processes->by_pid, GUINT_TO_POINTER(pid));
+}
+
+static struct process *find_live_process(const struct processes *processes, uint32_t pid)
+{
+	struct process *process = find_process(processes, pid);
+
+	return process && !process->ended_ns ? process : NULL;
+}
+
+static struct thread *find_thread(const struct processes *processes, uint32_t tid)
+{
+	return g_hash_table_lookup(processes->threads, GUINT_TO_POINTER(tid));
+}
+
+static struct process *add_process(struct processes *processes, struct process *process)
+{
+	struct process *former = find_process(processes, process->pid);
+
+	if (former)
+		process_catch_up(former, processes->now_ns);
+	g_hash_table_insert(processes->by_pid, GUINT_TO_POINTER(process->pid), process);
+	return process;
+}
+
+static struct thread *start_thread(struct processes *processes, int64_t time_ns, uint32_t pid,
+				   uint32_t tid, const char *name)
+{
+	struct thread *thread = g_new0(struct thread, 1);
+
+	g_hash_table_insert(processes->threads, GUINT_TO_POINTER(tid), thread);
+	trace_write(
+		processes->writer, EVENT_THREAD_START, time_ns, [THREAD_TID] = tid,
+		[THREAD_NAME] = trace_write_string(processes->writer, name), [THREAD_PID] = pid);
+	return thread;
+}
+
+static void end_thread(struct processes *processes, int64_t time_ns, uint32_t tid)
+{
+	struct thread *thread = find_thread(processes, tid);
+
+	if (!thread || thread->ended_ns)
+		return;
+	thread->ended_ns = time_ns;
+	trace_write(processes->writer, EVENT_THREAD_END, time_ns, [THREAD_TID] = tid);
+}
+
+static void map_code(struct processes *processes, struct process *process, uint32_t tid,
+		     const struct mapped_code *code, int64_t time_ns)
+{
+	struct module_sighting sighting = { .code = code, .time_ns = time_ns, .viewers = { tid } };
+	const struct process *ancestor = process;
+
+	for (size_t i = 1; i < G_N_ELEMENTS(sighting.viewers) && ancestor; i++) {
+		ancestor = find_live_process(processes, ancestor->origin.parent_pid);
+		sighting.viewers[i] = ancestor ? ancestor->pid : 0;
+	}
+	/* The kernel's legacy page of system calls is listed in every process, and used by none. */
+	if (processes->modules && !g_str_equal(code->path, "[vsyscall]"))
+		process_map(process, processes->modules, &sighting);
+}
+
+static void map_listed_code(struct processes *processes, struct process *process, uint32_t tid,
+			    int64_t since_ns)
+{
+	g_autoptr(GArray) listing = processes->modules ? procfs_read_code(tid) : NULL;
+
+	for (unsigned i = 0; listing && i < listing->len; i++)
+		map_code(processes, process, tid, &g_array_index(listing, struct mapped_code, i),
+			 since_ns);
+}
+
+static void adopt_threads(struct processes *processes, uint32_t pid,
+			  const struct listed_process *listed, int64_t listed_ns)
+{
+	for (unsigned i = 0; i < listed->threads->len; i++) {
+		const struct listed_thread *thread =
+			&g_array_index(listed->threads, struct listed_thread, i);
+		const struct thread *known = find_thread(processes, thread->tid);
+
+		if (!known || known->ended_ns)
+			start_thread(processes, thread->start_ns, pid, thread->tid, thread->name)
+				->listed_ns = listed_ns;
+	}
+}
+
+struct process *processes_adopt(struct processes *processes, uint32_t pid)
+{
+	struct process *process = find_live_process(processes, pid);
+	AUTO(listed_process) *listed = procfs_read_process(pid);
+	int64_t listed_ns = clock_now_ns();
+
+	if (!listed)
+		return NULL;
+	adopt_threads(processes, pid, listed, listed_ns);
+	if (process)
+		return process;
+	process = add_process(
+		processes,
+		process_new(processes->writer, pid, &listed->origin,
+			    trace_write_string(processes->writer, listed->program),
+			    trace_write_string(processes->writer, listed->command_line), NULL));
+	map_listed_code(processes, process,
+			g_array_index(listed->threads, struct listed_thread, 0).tid,
+			processes->now_ns ?: listed_ns);
+	return process;
+}
+
+static void start_process(struct processes *processes, const struct change *change,
+			  const struct process *parent)
+{
+	uint32_t name = parent && !change->origin.is_kernel_thread
+				? parent->name
+				: trace_write_string(processes->writer, change->thread_name);
+
+	add_process(processes, process_new(processes->writer, change->pid, &change->origin, name,
+					   parent ? parent->command_line : 0, parent));
+}
+
+static void apply_found(struct processes *processes, const struct change *change)
+{
+	if (!find_live_process(processes, change->pid) &&
+	    (change->origin.is_kernel_thread || !processes_adopt(processes, change->pid)))
+		start_process(processes, change, NULL);
+	const struct thread *thread = find_thread(processes, change->tid);
+
+	if (!thread || thread->ended_ns)
+		start_thread(processes, change->origin.start_ns, change->pid, change->tid,
+			     change->thread_name);
+}
+
+static void apply_born(struct processes *processes, struct change *change)
+{
+	const struct thread *thread = find_thread(processes, change->tid);
+
+	if (thread && thread->listed_ns > change->time_ns)
+		return;
+	change->origin.start_ns = change->time_ns;
+	if (change->tid == change->pid)
+		start_process(processes, change, find_process(processes, change->creator_pid));
+	start_thread(processes, change->time_ns, change->pid, change->tid, change->thread_name);
+}
+
+static void apply_rename(struct processes *processes, struct process *process,
+			 const struct change *change)
+{
+	trace_write(processes->writer, EVENT_THREAD_NAME,
+		    change->time_ns, [THREAD_TID] = change->tid,
+		    [THREAD_NAME] = trace_write_string(processes->writer, change->thread_name));
+	/* A kernel thread has no program but its name. */
+	if (change->origin.is_kernel_thread)
+		process_finish_exec(process, change->time_ns, change->thread_name, NULL);
+}
+
+static void apply_exec(struct processes *processes, struct process *process,
+		       const struct change *change)
+{
+	process_finish_exec(process, change->time_ns, change->program, change->command_line);
+	if (change->tid != change->pid) { /* it has taken the place of the first thread */
+		end_thread(processes, change->time_ns, change->tid);
+		start_thread(processes, change->time_ns, change->pid, change->pid,
+			     change->thread_name);
+	}
+}
+
+static void apply_exit(struct processes *processes, struct process *process,
+		       const struct change *change)
+{
+	end_thread(processes, change->time_ns, change->tid);
+	if (!change->is_last_thread || process->ended_ns)
+		return;
+	process->ended_ns = change->time_ns;
+	process_catch_up(process, change->time_ns);
+	trace_write(processes->writer, EVENT_PROCESS_END, change->time_ns,
+		    [PROCESS_PID] = process->pid, [PROCESS_END_STATUS] = change->exit_status);
+}
+
+static void apply_change(struct processes *processes, struct change *change)
+{
+	struct process *process = change->kind == CHANGE_EXITED
+					  ? find_process(processes, change->pid)
+					  : find_live_process(processes, change->pid);
+
+	/* The kernel reports the mappings of all processes. Those out of scope are unknown here. */
+	if (!process && change->kind != CHANGE_FOUND && change->kind != CHANGE_BORN)
+		return;
+	switch (change->kind) {
+	case CHANGE_FOUND:
+		apply_found(processes, change);
+		break;
+	case CHANGE_BORN:
+		apply_born(processes, change);
+		break;
+	case CHANGE_RENAMED:
+		apply_rename(processes, process, change);
+		break;
+	case CHANGE_EXEC_BEGAN:
+		process_begin_exec(process, change->time_ns);
+		break;
+	case CHANGE_EXEC_DONE:
+		apply_exec(processes, process, change);
+		break;
+	case CHANGE_EXITED:
+		apply_exit(processes, process, change);
+		break;
+	case CHANGE_MAPPED:
+		map_code(processes, process, change->tid, &change->code, change->time_ns);
+		break;
+	case CHANGE_LISTED:
+		if (change->listing->len) /* an empty list is of a thread that had just ended */
+			address_space_keep_listed(process->space, change->listing, change->time_ns);
+		break;
+	}
+}
+
+void processes_advance(struct processes *processes, int64_t time_ns)
+{
+	for (struct change *change; (change = change_queue_take(processes->changes, time_ns));) {
+		processes->now_ns = change->time_ns;
+		apply_change(processes, change);
+		change_free(change);
+	}
+	processes->now_ns = time_ns;
+}
+
+struct process *processes_sampled(struct processes *processes, const struct sample_record *sample)
+{
+	if (!sample->pid || sample->pid == OUTSIDE_PID)
+		return NULL;
+	struct process *process = find_process(processes, sample->pid);
+
+	if (!process || !find_thread(processes, sample->tid)) /* its birth was lost */
+		process = processes_adopt(processes, sample->pid) ?: process;
+	if (process && sample->user_state != USER_NONE) {
+		address_space_publish(process->space);
+		process_check_code(process, sample->tid, sample->code_pages,
+				   (int64_t)sample->time_ns, processes->changes);
+	}
+	return process;
+}
+
+void processes_recover(struct processes *processes)
+{
+	GHashTableIter all;
+	struct process *process;
+
+	g_hash_table_iter_init(&all, processes->by_pid);
+	while (g_hash_table_iter_next(&all, NULL, (void **)&process))
+		if (!process->ended_ns && !process->origin.is_kernel_thread)
+			map_listed_code(processes, process, process->pid, processes->now_ns);
+}
+
+static gboolean is_thread_forgotten(void *tid, void *value, void *now_ns)
+{
+	const struct thread *thread = value;
+
+	return thread->ended_ns && *(int64_t *)now_ns - thread->ended_ns > KEEP_ENDED_NS;
+}
+
+static gboolean tidy_process(void *pid, void *value, void *now_ns)
+{
+	struct process *process = value;
+
+	if (process->jit)
+		process_catch_up(process, *(int64_t *)now_ns);
+	return process->ended_ns && *(int64_t *)now_ns - process->ended_ns > KEEP_ENDED_NS;
+}
+
+void processes_tidy(struct processes *processes)
+{
+	g_hash_table_foreach_remove(processes->threads, is_thread_forgotten, &processes->now_ns);
+	g_hash_table_foreach_remove(processes->by_pid, tidy_process, &processes->now_ns);
+	if (processes->modules)
+		modules_close_unused(processes->modules, processes->now_ns);
+}
+
+static void finish_process(void *pid, void *process, void *now_ns)
+{
+	process_catch_up(process, *(int64_t *)now_ns);
+}
+
+void processes_finish(struct processes *processes)
+{
+	g_hash_table_foreach(processes->by_pid, finish_process, &processes->now_ns);
+}

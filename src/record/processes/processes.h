@@ -1,0 +1,30 @@
+/* The traced processes and their threads, kept current by applying changes in order of time. */
+#pragma once
+
+#include "record/processes/process.h"
+#include "record/sources/records.h"
+
+struct processes;
+
+/* Borrows `writer` and `changes`. Without `tracks_code`, no mappings are read. */
+struct processes *processes_new(struct trace_writer *writer, struct change_queue *changes,
+				bool tracks_code);
+void processes_free(struct processes *processes);
+
+/* Takes on a process that is running already, as /proc shows it. NULL if it is gone. */
+struct process *processes_adopt(struct processes *processes, uint32_t pid);
+
+/* Applies the queued changes up to `time_ns`. */
+void processes_advance(struct processes *processes, int64_t time_ns);
+
+/* The process that a sample is of; NULL for the idle task, the outside, and the unknown. */
+struct process *processes_sampled(struct processes *processes, const struct sample_record *sample);
+
+/* After changes were lost, reads what /proc has now. */
+void processes_recover(struct processes *processes);
+
+/* Forgets what ended a while ago. */
+void processes_tidy(struct processes *processes);
+
+/* Writes all that has been put off. */
+void processes_finish(struct processes *processes);

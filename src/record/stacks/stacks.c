@@ -1,0 +1,153 @@
+#include "record/stacks/stacks.h"
+
+#include "base/id_map.h"
+#include "record/stacks/kernel_frames.h"
+#include "unwind/unwinder.h"
+
+enum {
+	MOST_USER_FRAMES = 8192
+};
+
+struct stacks {
+	struct trace_writer *writer;
+	struct namer *namer;
+	struct kernel_frames *kernel;
+	struct id_map frames; /* by address and module */
+	struct unwound_frame unwound[MOST_USER_FRAMES];
+};
+
+struct stacks *stacks_new(struct trace_writer *writer, struct namer *namer)
+{
+	struct stacks *stacks = g_new0(struct stacks, 1);
+
+	stacks->writer = writer;
+	stacks->namer = namer;
+	stacks->kernel = kernel_frames_new(writer);
+	return stacks;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+	kernel_frames_free(stacks->kernel);
+	id_map_clear(&stacks->frames);
+	g_free(stacks);
+}
+
+static uint64_t module_address(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start + mapping->module_address;
+}
+
+static struct code_place find_code(void *context, uint64_t address)
+{
+	const struct process *process = context;
+	struct mapping *mapping = process ? address_space_find(process->space, address) : NULL;
+
+	if (!mapping)
+		return (struct code_place){ 0 };
+	return (struct code_place){
+		.owner = mapping,
+		.rules = mapping->module ? mapping->module->rules : NULL,
+		.address = module_address(mapping, address),
+	};
+}
+
+static uint32_t frame_id(struct stacks *stacks, struct process *process,
+			 const struct sample_record *sample, const struct unwound_frame *unwound)
+{
+	const struct mapping *mapping = unwound->owner;
+	struct module *module = mapping ? mapping->module : NULL;
+
+	if (mapping && !module)
+		return jit_code_frame(process_jit(process, sample->tid), unwound->address,
+				      unwound->is_return, (int64_t)sample->time_ns);
+	uint64_t address = mapping ? module_address(mapping, unwound->address) : unwound->address;
+	uint64_t key = address << 1 | unwound->is_return;
+	uint32_t module_id = module ? module->id : 0;
+	uint32_t frame = id_map_get(&stacks->frames, key, module_id);
+
+	if (frame)
+		return frame;
+	frame = trace_write_frame(stacks->writer, module_id, address, unwound->is_return);
+	id_map_put(&stacks->frames, key, module_id, frame);
+	if (module && module->unsaved_image) {
+		trace_write_module_image(stacks->writer, module_id, module->unsaved_image);
+		g_clear_pointer(&module->unsaved_image, g_bytes_unref);
+	}
+	if (module && module->file)
+		namer_request(stacks->namer, module, sample->tid, frame,
+			      address - unwound->is_return);
+	return frame;
+}
+
+static struct snapshot snapshot_of(const struct sample_record *sample, size_t size)
+{
+	struct cursor in = cursor_over(sample + 1, size - sizeof(*sample));
+	struct snapshot snapshot = {
+		.registers.known = ALL_REGISTERS,
+		.stack_top = sample->stack_top,
+		.is_in_kernel = sample->kernel_frame_count > 0,
+	};
+
+	memcpy(snapshot.registers.values, sample->registers, sizeof(sample->registers));
+	for (size_t i = 0; i < G_N_ELEMENTS(sample->spans); i++) {
+		const struct stack_span *span = &sample->spans[i];
+		const uint8_t *bytes = cursor_bytes(&in, span->size);
+
+		snapshot.copies[i] =
+			(struct stack_copy){ span->address, bytes ? span->size : 0, bytes };
+	}
+	return snapshot;
+}
+
+static enum stack_root walk(struct stacks *stacks, struct process *process,
+			    const struct sample_record *sample, size_t size, size_t *count)
+{
+	struct snapshot snapshot = snapshot_of(sample, size);
+	struct code_map code = { find_code, process };
+
+	switch (unwind_stack(&snapshot, &code, stacks->unwound, MOST_USER_FRAMES, count)) {
+	case UNWIND_WHOLE:
+		return STACK_WHOLE;
+	case UNWIND_NO_RULE:
+		return STACK_CUT_NO_RULE;
+	case UNWIND_OUT_OF_STACK:
+		return sample->spans[0].is_short || sample->spans[1].is_short ? STACK_CUT_LIMIT
+									      : STACK_CUT_LOST;
+	default:
+		return STACK_CUT_LIMIT;
+	}
+}
+
+/* With no stack to walk, there is still the instruction that the thread was at. */
+static enum stack_root take_address_only(struct stacks *stacks, struct process *process,
+					 const struct sample_record *sample, size_t *count)
+{
+	uint64_t address = sample->registers[UNWIND_INSTRUCTION_POINTER];
+	bool wants_no_stack = sample->user_state == USER_ADDRESS_ONLY;
+
+	stacks->unwound[0] = (struct unwound_frame){ find_code(process, address).owner, address };
+	*count = !(wants_no_stack && sample->kernel_frame_count);
+	if (wants_no_stack)
+		return STACK_NO_USER;
+	return sample->user_state == USER_STACK_LOST ? STACK_CUT_LOST : STACK_CUT_NO_RULE;
+}
+
+uint32_t stacks_write(struct stacks *stacks, struct process *process,
+		      const struct sample_record *sample, size_t size, bool *needs_more_stack)
+{
+	uint32_t stack = STACK_NO_USER;
+	size_t count = 0;
+
+	if (sample->user_state == USER_STACK)
+		stack = walk(stacks, process, sample, size, &count);
+	else if (sample->user_state != USER_NONE)
+		stack = take_address_only(stacks, process, sample, &count);
+	*needs_more_stack = stack == STACK_CUT_LIMIT && sample->spans[0].size < MOST_STACK_BYTES;
+	while (count--)
+		stack = trace_write_stack(
+			stacks->writer, stack,
+			frame_id(stacks, process, sample, &stacks->unwound[count]));
+	return kernel_frames_push(stacks->kernel, stack, sample->kernel_frames,
+				  MIN(sample->kernel_frame_count, MOST_KERNEL_FRAMES));
+}
