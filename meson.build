@@ -1,0 +1,29 @@
+project('xlens', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DXLENS_VERSION="@0@"'.format(meson.project_version()),
+  '-fstack-protector-strong',
+  '-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  # Callbacks ignore arguments, and tables leave trailing members zero.
+  '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  language: 'c',
+)
+add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
+
+subdir('src')
+
+xlens = executable('xlens', cli_sources, dependencies: core, install: true)
+
+foreach tool : ['xperf']
+  custom_target(tool, output: tool, command: ['ln', '-sf', 'xlens', '@OUTPUT@'],
+                build_by_default: true)
+  install_symlink(tool, pointing_to: 'xlens', install_dir: get_option('bindir'))
+endforeach

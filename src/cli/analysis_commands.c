@@ -1,0 +1,244 @@
+/* The commands that read a trace. */
+#include <sys/ioctl.h>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "report/info.h"
+#include "report/listing.h"
+#include "report/views.h"
+#include "tables/marks.h"
+
+#define DEFAULT_LEAST_PERCENT "0.5"
+
+enum {
+	DEFAULT_COLUMNS = 80,
+	DEFAULT_LINES = 24,
+	FEWEST_COLUMNS = 40
+};
+
+/* clang-format off */
+static const struct option_spec output_specs[] = {
+	{ "format", 0, "FORMAT", "text, csv or json" },
+	{ "output", 'o', "FILE", "write here instead of to standard output" },
+	{ 0 },
+};
+
+static const struct option_spec selection_specs[] = {
+	{ "range", 0, "FROM TO", "each a time, such as 1.5s, or a mark's text" },
+	{ "where", 0, "CONDITION", "COLUMN=VALUE; also != < > <= >=, and ~ !~ for a regular expression", true },
+	{ "limit", 0, "N", "show at most N rows" },
+	{ "symbols", 0, "PATH", "folders with binaries or debug files, joined by ;", true },
+	{ 0 },
+};
+
+static const struct option_spec report_specs[] = {
+	{ "function", 0, "FUNCTION", "the same as FUNCTION after the view" },
+	{ "min-percent", 0, "N", "hide smaller nodes of a text tree (default: " DEFAULT_LEAST_PERCENT ")" },
+	{ 0 },
+};
+
+static const struct option_spec query_specs[] = {
+	{ "by", 0, "COLUMN,...", "sum the rows that agree in these columns", true },
+	{ 0 },
+};
+/* clang-format on */
+
+static void request_clear(struct report_request *request)
+{
+	g_clear_pointer(&request->model, model_free);
+	if (request->out)
+		error_free(console_close_output(request->out));
+}
+
+#define AUTO_REQUEST __attribute__((cleanup(request_clear))) struct report_request
+
+static struct error *read_symbol_folders(const struct arguments *arguments, char ***out)
+{
+	char *const *paths = arguments_all(arguments, "symbols");
+	g_autofree char *joined = paths ? g_strjoinv(";", (char **)paths) : NULL;
+
+	*out = joined ? g_strsplit(joined, ";", -1) : NULL;
+	for (char **folder = *out; folder && *folder; folder++) {
+		if (strchr(*folder, '*'))
+			return error_new(ERROR_USAGE,
+					 "--symbols: this version takes only folders, not '%s'",
+					 *folder);
+		if (**folder && !g_file_test(*folder, G_FILE_TEST_IS_DIR))
+			console_say("warning: --symbols: %s is not a folder", *folder);
+	}
+	return NULL;
+}
+
+static struct error *read_limit(const struct arguments *arguments, size_t *limit)
+{
+	const char *text = arguments_value(arguments, "limit");
+	guint64 number = NO_LIMIT;
+
+	if (text && !g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, &number, NULL))
+		return error_new(ERROR_USAGE, "--limit takes a number of rows, not '%.80s'", text);
+	*limit = number;
+	return NULL;
+}
+
+static struct error *read_range(const struct arguments *arguments, struct model *model,
+				struct time_range *range)
+{
+	char *const *ends = arguments_all(arguments, "range");
+
+	*range = ALL_TIME;
+	if (!ends)
+		return NULL;
+	return error_wrap(marks_parse_range(model, ends[0], ends[1], 0, range), "--range");
+}
+
+static void measure_screen(struct report_request *request)
+{
+	struct winsize size;
+	bool is_known = ioctl(fileno(request->out), TIOCGWINSZ, &size) == 0 &&
+			size.ws_col >= FEWEST_COLUMNS;
+
+	request->screen_columns = is_known ? size.ws_col : DEFAULT_COLUMNS;
+	request->screen_lines = is_known ? size.ws_row : DEFAULT_LINES;
+}
+
+static struct error *request_open(const struct arguments *arguments, enum trace_check check,
+				  struct report_request *request)
+{
+	g_auto(GStrv) symbol_folders = NULL;
+
+	request->path = arguments_word(arguments, 0);
+	request->warn = console_warn;
+	request->selection.conditions = arguments_all(arguments, "where");
+	TRY(output_format_parse(arguments_value(arguments, "format") ?: "text", &request->format));
+	TRY(read_limit(arguments, &request->limit));
+	TRY(read_symbol_folders(arguments, &symbol_folders));
+	TRY(model_open(request->path, check, symbol_folders, &request->model));
+	TRY(read_range(arguments, request->model, &request->selection.range));
+	TRY(console_open_output(arguments_value(arguments, "output"), request->path,
+				&request->out));
+	measure_screen(request);
+	return NULL;
+}
+
+static struct error *request_close(struct report_request *request)
+{
+	return console_close_output(take(request->out));
+}
+
+static struct error *run_info(const struct arguments *arguments, int *exit_status)
+{
+	AUTO_REQUEST request = { 0 };
+
+	TRY(request_open(arguments, TRACE_CHECK_ALL, &request));
+	info_write(&request);
+	return request_close(&request);
+}
+
+static struct error *read_view_options(const struct arguments *arguments, const struct view *view,
+				       struct view_options *options)
+{
+	const char *percent = arguments_value(arguments, "min-percent") ?: DEFAULT_LEAST_PERCENT;
+	char *end;
+	double least = g_ascii_strtod(percent, &end);
+
+	if (end == percent || (*end && !g_str_equal(end, "%")) || !(least >= 0 && least <= 100))
+		return error_new(ERROR_USAGE, "--min-percent takes 0 to 100, not '%.80s'", percent);
+	options->least_share = (int64_t)(least * 100 + 0.5);
+	options->function = arguments_word(arguments, 2) ?: arguments_value(arguments, "function");
+	if (view->needs_function && !options->function)
+		return error_new(ERROR_USAGE, "name a function: xlens report TRACE %s FUNCTION",
+				 view->name);
+	if (!view->needs_function && options->function)
+		return error_new(ERROR_USAGE,
+				 "the view %s takes no function; try --where stack=%.80s",
+				 view->name, options->function);
+	return NULL;
+}
+
+static struct error *run_report(const struct arguments *arguments, int *exit_status)
+{
+	AUTO_REQUEST request = { 0 };
+	const struct view *view = views;
+	struct view_options options;
+
+	if (arguments_word(arguments, 1))
+		TRY(view_find(arguments_word(arguments, 1), &view));
+	TRY(read_view_options(arguments, view, &options));
+	/* Of a whole trace nearly every chunk is read anyway, so all damage may as well be found.
+	 */
+	TRY(request_open(arguments,
+			 arguments_all(arguments, "range") ? TRACE_CHECK_AS_READ : TRACE_CHECK_ALL,
+			 &request));
+	TRY(view_write(view, &request, &options));
+	return request_close(&request);
+}
+
+static struct error *run_query(const struct arguments *arguments, int *exit_status)
+{
+	AUTO_REQUEST request = { 0 };
+	char *const *lists = arguments_all(arguments, "by");
+	g_autofree char *by = lists ? g_strjoinv(",", (char **)lists) : NULL;
+	const struct table_type *type;
+
+	TRY(table_type_find(arguments_word(arguments, 1), &type));
+	TRY(request_open(arguments, TRACE_CHECK_AS_READ, &request));
+	TRY(listing_write(&request, type, by));
+	return request_close(&request);
+}
+
+static void list_views(FILE *out)
+{
+	fputs("\nViews:\n", out);
+	for (const struct view *view = views; view->name; view++)
+		fprintf(out, "  %-11s %s\n", view->name, view->description);
+}
+
+static void list_tables(FILE *out)
+{
+	fputs("\nTables:\n", out);
+	for (const struct table_type *const *type = table_types; *type; type++) {
+		int width = DEFAULT_COLUMNS;
+
+		fprintf(out, "  %s: each row is %s", (*type)->name, (*type)->description);
+		for (const struct column *column = (*type)->columns; column->name; column++) {
+			if (column->role == COLUMN_INTERNAL)
+				continue;
+			if (width + (int)strlen(column->name) >= DEFAULT_COLUMNS)
+				width = fprintf(out, "\n     ");
+			width += fprintf(out, " %s", column->name);
+		}
+		fputc('\n', out);
+	}
+}
+
+const struct command_spec info_command = {
+	.name = "info",
+	.usage = "TRACE",
+	.summary = "say what a trace holds, and on what machine it was recorded",
+	.options = { output_specs },
+	.fewest_words = 1,
+	.most_words = 1,
+	.run = run_info,
+};
+
+const struct command_spec report_command = {
+	.name = "report",
+	.usage = "TRACE [VIEW] [FUNCTION]",
+	.summary = "say where the time went",
+	.options = { selection_specs, report_specs, output_specs },
+	.fewest_words = 1,
+	.most_words = 3,
+	.run = run_report,
+	.write_more_help = list_views,
+};
+
+const struct command_spec query_command = {
+	.name = "query",
+	.usage = "TRACE TABLE [--by COLUMN,...]",
+	.summary = "list a table's rows, or sum them",
+	.options = { query_specs, selection_specs, output_specs },
+	.fewest_words = 2,
+	.most_words = 2,
+	.run = run_query,
+	.write_more_help = list_tables,
+};

@@ -1,0 +1,29 @@
+/* xlens's own commands. Dispatch and help both walk the table of them in main.c. */
+#pragma once
+
+#include "cli/arguments.h"
+
+#define ANY_NUMBER G_MAXUINT
+
+struct command_spec {
+	const char *name;
+	const char *usage; /* what follows the name */
+	const char *summary;
+	const struct option_spec *options[4]; /* ending with NULL */
+	unsigned fewest_words;
+	unsigned most_words;
+	bool takes_command;
+	/* `exit_status` starts as 0. */
+	struct error *(*run)(const struct arguments *arguments, int *exit_status);
+	void (*write_more_help)(FILE *out);
+};
+
+extern const struct command_spec record_command;
+extern const struct command_spec start_command;
+extern const struct command_spec stop_command;
+extern const struct command_spec mark_command;
+extern const struct command_spec sessions_command;
+extern const struct command_spec providers_command;
+extern const struct command_spec info_command;
+extern const struct command_spec report_command;
+extern const struct command_spec query_command;

@@ -1,0 +1,108 @@
+#include "cli/compat/xperf.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/recording.h"
+
+#define RECORDING_HELP                                                                             \
+	"  xperf [-start NAME] -on FLAG+GROUP+... [-stackwalk FLAG+...|@FILE] [-f FILE]\n"         \
+	"        [-SetProfInt N]          start a session; N is the interval in 100 ns\n"
+#define STOP_HELP                                                                                  \
+	"  xperf -stop [NAME ...] | -stopall\n"                                                    \
+	"  xperf [-stop NAME] -d FILE     stop a session and move its trace to FILE\n"
+#define MARK_HELP "  xperf -m TEXT                  put a mark in the running sessions\n"
+#define PROVIDERS_HELP                                                                             \
+	"  xperf -providers [K|KF|KG]     list the kernel flags and groups\n"                      \
+	"  xperf -loggers [NAME ...]      list the sessions\n"
+#define PROCESSING_HELP                                                                            \
+	"  xperf -i TRACE [-o FILE] [-symbols] [-target human|machine] [-tle] [-tti]\n"            \
+	"        [-a ACTION [OPTIONS] [-ao FILE]] ...\n"                                           \
+	"     dumper       [-range T1 T2]    every event; the default\n"                           \
+	"     profile      [-util [STEP]] [-detail] [-freq] [-range T1 [T2]]\n"                    \
+	"     marks        [-range T1 T2]\n"                                                       \
+	"     process      [-thread] [-image] [-tree] [-withcmdline] [-withsids] [-range T1 T2]\n" \
+	"     tracestats   [-timespan] [-detail] [-timezone utc|local]\n"                          \
+	"     A time is N[s|ms|us|ns] from the trace's start, in us without a unit.\n"
+
+static const struct {
+	const char *topics;
+	const char *text;
+} help_topics[] = {
+	{ " start ", RECORDING_HELP },
+	{ " stop ", STOP_HELP },
+	{ " mark ", MARK_HELP },
+	{ " providers loggers ", PROVIDERS_HELP },
+	{ " processing format symbols dumper profile marks process tracestats ", PROCESSING_HELP },
+};
+
+static struct error *write_help(const char *topic)
+{
+	g_autofree char *lower = g_ascii_strdown(topic ?: "", -1);
+	g_autofree char *word = g_strconcat(" ", lower, " ", NULL);
+	bool is_known = g_str_equal(lower, "stackwalk");
+
+	if (is_known)
+		recording_list_flags(stdout, stackwalk_flags);
+	for (size_t i = 0; i < G_N_ELEMENTS(help_topics); i++) {
+		if (topic && !strstr(help_topics[i].topics, word))
+			continue;
+		fputs(help_topics[i].text, stdout);
+		is_known = true;
+	}
+	if (is_known)
+		return NULL;
+	return error_new(
+		ERROR_USAGE,
+		"no help on '%.80s'; the topics are start, stop, mark, providers, stackwalk and processing",
+		topic);
+}
+
+static struct error *dispatch(char **arguments)
+{
+	static const char *const deciding[] = { "i", "help", "?", NULL };
+	struct words words = { arguments, deciding };
+
+	if (!*arguments)
+		return write_help(NULL);
+	for (char **word = arguments; *word; word++) {
+		g_autofree char *option = words_option_name(&words, *word);
+
+		if (!g_strcmp0(option, "i"))
+			return xperf_process(&(struct words){ arguments, xperf_process_options });
+		if (option && (g_strv_contains(deciding, option) || g_str_equal(option, "h")))
+			return write_help(word[1]);
+	}
+	if (!arguments[1] && g_file_test(*arguments, G_FILE_TEST_IS_REGULAR))
+		return error_new(ERROR_USAGE, "this version has no viewer; try `xlens report %s`",
+				 *arguments);
+	return xperf_record(&(struct words){ arguments, xperf_record_options });
+}
+
+/* The Win32 codes that scripts look for in xperf's messages. */
+static unsigned windows_code(enum error_kind kind)
+{
+	switch (kind) {
+	case ERROR_DENIED:
+		return 0x5;
+	case ERROR_EXISTS:
+		return 0xb7;
+	case ERROR_USAGE:
+		return 0x3ec;
+	case ERROR_NOT_FOUND:
+		return 0x1069;
+	default:
+		return 0x1f;
+	}
+}
+
+int xperf_main(char **arguments)
+{
+	AUTO(error) *error = dispatch(arguments);
+
+	if (!error)
+		return EXIT_SUCCESS;
+	return console_fail(
+		error_new(error->kind, "%s (0x%x).", error->message, windows_code(error->kind)));
+}

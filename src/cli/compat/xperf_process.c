@@ -1,0 +1,251 @@
+/* xperf -i TRACE, with its actions. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/compat/xperf.h"
+#include "cli/console.h"
+#include "report/quality.h"
+#include "report/xperf/actions.h"
+#include "tables/marks.h"
+
+const char *const xperf_process_options[] = {
+	"i",	    "o",
+	"symbols",  "target",
+	"quiet",    "tle",
+	"tti",	    "a",
+	"ao",	    "range",
+	"util",	    "detail",
+	"freq",	    "summary",
+	"thread",   "image",
+	"tree",	    "timespan",
+	"timezone", "withcmdline",
+	"withsids", "stacktimeshifting",
+	NULL,
+};
+
+struct action {
+	const char *name;
+	unsigned switches; /* those that it takes */
+	void (*write)(const struct action_request *request);
+};
+
+/* The first is the default. Its stacks always come joined, and right after their events. */
+static const struct action actions[] = {
+	{ "dumper", SWITCH_RANGE | SWITCH_JOIN_STACKS, action_dumper },
+	{ "profile", SWITCH_RANGE | SWITCH_UTIL | SWITCH_DETAIL | SWITCH_FREQ, action_profile },
+	{ "marks", SWITCH_RANGE | SWITCH_SUMMARY, action_marks },
+	{ "process",
+	  SWITCH_RANGE | SWITCH_THREAD | SWITCH_IMAGE | SWITCH_TREE | SWITCH_COMMAND_LINE |
+		  SWITCH_USER,
+	  action_process },
+	{ "tracestats", SWITCH_TIMESPAN | SWITCH_DETAIL | SWITCH_LOCAL_TIME, action_tracestats },
+};
+
+static const struct {
+	const char *name;
+	enum action_switch bit;
+} switches[] = {
+	{ "range", SWITCH_RANGE },
+	{ "util", SWITCH_UTIL },
+	{ "detail", SWITCH_DETAIL },
+	{ "freq", SWITCH_FREQ },
+	{ "summary", SWITCH_SUMMARY },
+	{ "thread", SWITCH_THREAD },
+	{ "image", SWITCH_IMAGE },
+	{ "tree", SWITCH_TREE },
+	{ "timespan", SWITCH_TIMESPAN },
+	{ "timezone", SWITCH_LOCAL_TIME },
+	{ "withcmdline", SWITCH_COMMAND_LINE },
+	{ "withsids", SWITCH_USER },
+	{ "stacktimeshifting", SWITCH_JOIN_STACKS },
+};
+
+struct step {
+	const struct action *action;
+	struct action_request request;
+	const char *from;
+	const char *to;
+	const char *output_path;
+};
+
+struct plan {
+	const char *input_path;
+	const char *output_path;
+	bool has_symbols;
+	bool is_for_machine;
+	bool tolerates_loss;
+	GArray *steps;
+};
+
+static struct error *add_step(struct plan *plan, const char *name)
+{
+	const char *known[G_N_ELEMENTS(actions) + 1] = { 0 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
+		struct step step = { &actions[i], { .range = ALL_TIME, .step_ns = NS_PER_S } };
+
+		known[i] = actions[i].name;
+		if (text_equal_nocase(known[i], name)) {
+			g_array_append_val(plan->steps, step);
+			return NULL;
+		}
+	}
+	return error_unknown_name("action", name, known);
+}
+
+static struct step *current_step(struct plan *plan)
+{
+	if (!plan->steps->len)
+		add_step(plan, actions->name);
+	return &g_array_index(plan->steps, struct step, plan->steps->len - 1);
+}
+
+/* Sets `is_second` if the option's value is `second`. The only other value allowed is `first`. */
+static struct error *read_choice(struct words *words, const char *option, const char *first,
+				 const char *second, bool *is_second)
+{
+	const char *value;
+
+	TRY(words_need_value(words, option, &value));
+	*is_second = text_equal_nocase(value, second);
+	if (*is_second || text_equal_nocase(value, first))
+		return NULL;
+	return error_new(ERROR_USAGE, "-%s takes %s or %s, not '%.80s'", option, first, second,
+			 value);
+}
+
+static struct error *read_switch_values(struct step *step, struct words *words,
+					enum action_switch bit)
+{
+	bool is_set = true;
+	const char *value;
+
+	if (bit == SWITCH_RANGE) {
+		TRY(words_need_value(words, "range", &step->from));
+		step->to = words_take_value(words);
+	} else if (bit == SWITCH_UTIL && (value = words_take_value(words))) {
+		TRY(time_parse(value, NS_PER_S, &step->request.step_ns));
+		if (step->request.step_ns < NS_PER_MS)
+			return error_new(ERROR_USAGE, "-util takes a step of at least 1ms");
+	} else if (bit == SWITCH_LOCAL_TIME) {
+		TRY(read_choice(words, "timezone", "utc", "local", &is_set));
+	} else if (bit == SWITCH_TIMESPAN && *words->next &&
+		   text_equal_nocase(*words->next, "actual")) {
+		words->next++; /* which it always is */
+	}
+	step->request.switches |= is_set ? bit : 0;
+	return NULL;
+}
+
+static struct error *read_switch(struct step *step, struct words *words, const char *option)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
+		if (g_str_equal(switches[i].name, option) &&
+		    (step->action->switches & switches[i].bit))
+			return read_switch_values(step, words, switches[i].bit);
+	return error_new(ERROR_USAGE, "the action %s has no option -%s", step->action->name,
+			 option);
+}
+
+static struct error *read_option(struct plan *plan, struct words *words, const char *option)
+{
+	const char *value;
+
+	if (g_str_equal(option, "i")) {
+		bool is_second = plan->input_path;
+
+		TRY(words_need_value(words, option, &plan->input_path));
+		if (is_second || words_take_value(words))
+			return error_new(ERROR_USAGE, "this version reads one trace at a time");
+		return NULL;
+	}
+	if (g_str_equal(option, "o"))
+		return words_need_value(words, option, &plan->output_path);
+	if (g_str_equal(option, "ao"))
+		return words_need_value(words, option, &current_step(plan)->output_path);
+	if (g_str_equal(option, "target"))
+		return read_choice(words, option, "human", "machine", &plan->is_for_machine);
+	if (g_str_equal(option, "a")) {
+		TRY(words_need_value(words, option, &value));
+		return add_step(plan, value);
+	}
+	if (g_str_equal(option, "symbols")) {
+		plan->has_symbols = true;
+		/* Names travel in the trace, so there is no search for these to report on or limit.
+		 */
+		while (*words->next && (text_equal_nocase(*words->next, "verbose") ||
+					text_equal_nocase(*words->next, "cacheonly")))
+			words->next++;
+		return NULL;
+	}
+	plan->tolerates_loss |= g_str_equal(option, "tle");
+	/* Our traces have no time inversions, and we show no progress. */
+	if (g_str_equal(option, "tle") || g_str_equal(option, "tti") ||
+	    g_str_equal(option, "quiet"))
+		return NULL;
+	return read_switch(current_step(plan), words, option);
+}
+
+static struct error *prepare_steps(struct plan *plan, struct model *model)
+{
+	int64_t lost = quality_lost_events(model);
+
+	current_step(plan);
+	for (unsigned i = 0; i < plan->steps->len; i++) {
+		struct step *step = &g_array_index(plan->steps, struct step, i);
+
+		/* The statistics are how one finds out about losses. */
+		if (lost && !plan->tolerates_loss && step->action->write != action_tracestats)
+			return error_new(
+				ERROR_FAILED,
+				"%" PRId64
+				" Events were lost in this trace; add -tle to read it all the same",
+				lost);
+		if (step->from)
+			TRY(marks_parse_range(model, step->from, step->to, NS_PER_US,
+					      &step->request.range));
+		step->request.model = model;
+		step->request.path = plan->input_path;
+		step->request.has_symbols = plan->has_symbols;
+		step->request.is_for_machine = plan->is_for_machine;
+	}
+	return NULL;
+}
+
+static struct error *run_steps(const struct plan *plan, FILE *shared)
+{
+	for (unsigned i = 0; i < plan->steps->len; i++) {
+		struct step *step = &g_array_index(plan->steps, struct step, i);
+
+		step->request.out = shared;
+		if (step->output_path)
+			TRY(console_open_output(step->output_path, plan->input_path,
+						&step->request.out));
+		step->action->write(&step->request);
+		if (step->output_path)
+			TRY(console_close_output(step->request.out));
+	}
+	return NULL;
+}
+
+struct error *xperf_process(struct words *words)
+{
+	g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct step));
+	struct plan plan = { .steps = steps };
+	AUTO(model) *model = NULL;
+	const char *option;
+	FILE *out;
+
+	while (*words->next) {
+		TRY(words_take_option(words, &option));
+		TRY(read_option(&plan, words, option));
+	}
+	TRY(model_open(plan.input_path, TRACE_CHECK_ALL, NULL, &model));
+	TRY(prepare_steps(&plan, model));
+	TRY(console_open_output(plan.output_path, plan.input_path, &out));
+	AUTO(error) *failure = run_steps(&plan, out);
+	AUTO(error) *unwritten = console_close_output(out);
+
+	quality_warn(&(struct report_request){ .model = model, .warn = console_warn }, NULL);
+	return failure ? take(failure) : take(unwritten);
+}

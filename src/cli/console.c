@@ -1,0 +1,62 @@
+#include "cli/console.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+void console_say(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	g_autofree char *printable = text_printable(message);
+
+	fflush(stdout);
+	fprintf(stderr, "%s: %s\n", g_get_prgname(), printable);
+}
+
+void console_warn(const char *message)
+{
+	console_say("warning: %s", message);
+}
+
+int console_fail(struct error *error)
+{
+	AUTO(error) *owned = error;
+
+	if (!owned)
+		return EXIT_SUCCESS;
+	console_say("error: %s", owned->message);
+	return owned->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+struct error *console_open_output(const char *path, const char *input_path, FILE **out)
+{
+	struct stat output;
+	struct stat input;
+
+	*out = stdout;
+	if (!path || g_str_equal(path, "-"))
+		return NULL;
+	if (stat(path, &output) == 0 && stat(input_path, &input) == 0 &&
+	    output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+		return error_new(ERROR_USAGE,
+				 "%s is the trace itself; name another file for the output", path);
+	*out = fopen(path, "we");
+	return *out ? NULL : error_from_errno("cannot write %s", path);
+}
+
+struct error *console_close_output(FILE *out)
+{
+	bool has_failed = fflush(out) != 0 || ferror(out);
+
+	if (out != stdout)
+		has_failed |= fclose(out) != 0;
+	else
+		clearerr(out);
+	return has_failed ? error_from_errno("cannot write the output") : NULL;
+}

@@ -1,0 +1,152 @@
+/* The commands that begin a recording. */
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/recording.h"
+#include "control/registry.h"
+#include "record/launch.h"
+
+#define DEFAULT_FILE "trace.xlens"
+
+/* clang-format off */
+static const struct option_spec recording_specs[] = {
+	{ "events", 'e', "LIST", "flags and groups, joined by + (default: " DEFAULT_EVENTS ")", true },
+	{ "stacks", 0, "LIST", "the events that get stacks, or none (default: " DEFAULT_STACKS ")", true },
+	{ "all", 'a', NULL, "record the whole system, even with a COMMAND" },
+	{ "pid", 'p', "PID", "record a process and all that it starts from now on", true },
+	{ "cgroup", 0, "PATH", "record a cgroup and those below it" },
+	{ "interval", 0, "TIME", "between samples, from 100us to 1s (default: 1ms)" },
+	{ "duration", 0, "TIME", "stop after this long" },
+	{ "output", 'o', "FILE", "the trace to write (default: " DEFAULT_FILE ")" },
+	{ 0 },
+};
+/* clang-format on */
+
+static struct error *read_flags(const struct arguments *arguments, struct flag_set *flags)
+{
+	char *const *events =
+		arguments_all(arguments, "events") ?: (char *[]){ DEFAULT_EVENTS, NULL };
+	char *const *stacks =
+		arguments_all(arguments, "stacks") ?: (char *[]){ DEFAULT_STACKS, NULL };
+
+	for (; *events; events++)
+		TRY(flag_set_add_events(flags, *events));
+	for (; *stacks; stacks++)
+		TRY(flag_set_add_stacks(flags, *stacks));
+	return NULL;
+}
+
+static struct error *read_scope(const struct arguments *arguments, struct scope *scope)
+{
+	char *const *pids = arguments_all(arguments, "pid");
+	const char *cgroup = arguments_value(arguments, "cgroup");
+	int chosen = !!arguments_all(arguments, "all") + !!pids + !!cgroup;
+
+	if (chosen > 1)
+		return error_new(ERROR_USAGE, "-a, -p and --cgroup exclude each other; give one");
+	scope->is_command = arguments->command && !chosen;
+	for (; pids && *pids; pids++)
+		TRY(scope_add_pids(scope, *pids));
+	return cgroup ? scope_set_cgroup(scope, cgroup) : NULL;
+}
+
+static struct error *read_time(const struct arguments *arguments, const char *name, int64_t *out_ns)
+{
+	const char *text = arguments_value(arguments, name);
+
+	if (!text)
+		return NULL;
+	TRY(error_wrap(time_parse(text, 0, out_ns), "--%s", name));
+	if (!*out_ns || *out_ns > LONGEST_DURATION_NS)
+		return error_new(ERROR_USAGE, "--%s must be more than zero, and at most 30 days",
+				 name);
+	return NULL;
+}
+
+static struct error *read_options(const struct arguments *arguments, const char *default_path,
+				  struct recording_options *options)
+{
+	options->path = g_strdup(arguments_value(arguments, "output") ?: default_path);
+	options->interval_ns = DEFAULT_INTERVAL_NS;
+	TRY(read_flags(arguments, &options->flags));
+	TRY(read_time(arguments, "interval", &options->interval_ns));
+	TRY(read_time(arguments, "duration", &options->duration_ns));
+	TRY(read_scope(arguments, &options->scope));
+	return recording_check(options);
+}
+
+static void announce_start(const struct recording_options *options, bool has_command)
+{
+	recording_note_left_out(&options->flags);
+	if (!has_command)
+		console_say("recording; Ctrl-C stops");
+}
+
+static void announce_end(const struct message *status)
+{
+	recording_summarise(status, message_get(status, STATUS_PATH));
+}
+
+static struct error *run_record(const struct arguments *arguments, int *exit_status)
+{
+	static const struct foreground_observer observer = { announce_start, announce_end };
+	AUTO_OPTIONS options = { .name = g_strdup_printf("record-%d", getpid()) };
+
+	TRY(read_options(arguments, DEFAULT_FILE, &options));
+	return launch_foreground(&options, arguments->command, &observer, exit_status);
+}
+
+static struct error *run_start(const struct arguments *arguments, int *exit_status)
+{
+	const char *name = arguments_word(arguments, 0);
+	g_autofree char *default_path =
+		name ? g_strdelimit(g_strconcat(name, ".xlens", NULL), "/", '_')
+		     : g_strdup(DEFAULT_FILE);
+	AUTO_OPTIONS options = {
+		.name = g_strdup(name ?: DEFAULT_SESSION),
+		.is_path_default = !arguments_value(arguments, "output"),
+	};
+	AUTO(message) *status = NULL;
+
+	TRY(read_options(arguments, default_path, &options));
+	TRY(launch_detached(&options, &status));
+	recording_note_left_out(&options.flags);
+	console_say("session '%s' is recording to %s", options.name,
+		    message_get(status, STATUS_PATH));
+	return NULL;
+}
+
+static struct error *run_providers(const struct arguments *arguments, int *exit_status)
+{
+	puts("Flags, for --events:");
+	recording_list_flags(stdout, kernel_flags);
+	puts("\nGroups, for --events:");
+	recording_list_groups(stdout);
+	puts("\nStackwalk flags, for --stacks:");
+	recording_list_flags(stdout, stackwalk_flags);
+	return NULL;
+}
+
+const struct command_spec record_command = {
+	.name = "record",
+	.usage = "[OPTIONS] [-- COMMAND ...]",
+	.summary = "record a command and all that it starts, or else the whole system",
+	.options = { recording_specs },
+	.takes_command = true,
+	.run = run_record,
+};
+
+const struct command_spec start_command = {
+	.name = "start",
+	.usage = "[NAME] [OPTIONS]",
+	.summary = "start a session that records until it is stopped",
+	.options = { recording_specs },
+	.most_words = 1,
+	.run = run_start,
+};
+
+const struct command_spec providers_command = {
+	.name = "providers",
+	.usage = "",
+	.summary = "list what can be recorded",
+	.run = run_providers,
+};

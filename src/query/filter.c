@@ -1,0 +1,185 @@
+#include "query/filter.h"
+
+#include <errno.h>
+
+#include "base/sorted.h"
+#include "base/text.h"
+#include "tables/code.h"
+
+enum outcome {
+	BELOW = 1,
+	EQUAL = 2,
+	ABOVE = 4
+};
+
+struct relation {
+	const char *symbol;
+	unsigned outcomes; /* those that meet it */
+	bool is_regex;	   /* a match counts as EQUAL */
+};
+
+/* Longer symbols come first. */
+static const struct relation relations[] = {
+	{ "!=", BELOW | ABOVE },
+	{ "<=", BELOW | EQUAL },
+	{ ">=", EQUAL | ABOVE },
+	{ "==", EQUAL },
+	{ "!~", BELOW | ABOVE, true },
+	{ "=", EQUAL },
+	{ "<", BELOW },
+	{ ">", ABOVE },
+	{ "~", EQUAL, true },
+};
+
+struct filter {
+	const struct model *model;
+	const struct column *column;
+	const struct relation *relation;
+	char *text;
+	int64_t number;
+	GRegex *regex;
+	uint8_t *text_outcomes; /* by string id; 0 until it is worked out */
+	bool *path_matches;
+};
+
+static void filter_free(struct filter *filter)
+{
+	g_free(filter->text);
+	g_clear_pointer(&filter->regex, g_regex_unref);
+	g_free(filter->text_outcomes);
+	g_free(filter->path_matches);
+	g_free(filter);
+}
+DEFINE_AUTO(filter)
+
+static enum outcome outcome_of(int order)
+{
+	return order < 0 ? BELOW : order > 0 ? ABOVE : EQUAL;
+}
+
+static enum outcome compare_text(struct filter *filter, int64_t id)
+{
+	uint8_t *outcome = &filter->text_outcomes[id];
+
+	if (*outcome)
+		return *outcome;
+	/* As JSON shows it, so that a name can be pasted back. */
+	g_autofree char *text = g_utf8_make_valid(model_text(filter->model, id), -1);
+
+	*outcome = outcome_of(filter->regex ? !g_regex_match(filter->regex, text, 0, NULL)
+					    : strcmp(text, filter->text));
+	return *outcome;
+}
+
+static void match_paths(struct filter *filter)
+{
+	const struct code *code = filter->model->code;
+
+	filter->path_matches = g_new0(bool, code->paths->len);
+	for (unsigned id = STACK_FIRST_ID; id < code->paths->len; id++) {
+		const struct code_path *path = code_path(code, id);
+		const struct code_function *function = code_function(code, path->function);
+
+		filter->path_matches[id] = filter->path_matches[path->parent] ||
+					   compare_text(filter, function->label) == EQUAL ||
+					   compare_text(filter, function->name) == EQUAL;
+	}
+}
+
+static enum outcome compare_value(struct filter *filter, int64_t value)
+{
+	if (filter->column->type == COLUMN_STACK)
+		return filter->path_matches[value] ? EQUAL : ABOVE;
+	if (column_is_text(filter->column))
+		return compare_text(filter, value);
+	if (filter->column->type == COLUMN_ADDRESS)
+		return outcome_of(COMPARE((uint64_t)value, (uint64_t)filter->number));
+	/* What is missing is neither less nor more than anything, but it is different. */
+	if (value == NO_VALUE)
+		return filter->relation->outcomes == (BELOW | ABOVE) ? ABOVE : 0;
+	return outcome_of(COMPARE(value, filter->number));
+}
+
+static struct error *parse_number(struct filter *filter)
+{
+	const char *text = filter->text;
+	bool is_hex = !g_ascii_strncasecmp(text, "0x", 2);
+	char *end;
+
+	if (filter->column->type == COLUMN_BOOLEAN) {
+		filter->number = text_equal_nocase(text, "true") || text_equal_nocase(text, "yes");
+		if (filter->number || text_equal_nocase(text, "false") ||
+		    text_equal_nocase(text, "no"))
+			return NULL;
+	}
+	errno = 0;
+	filter->number = is_hex ? (int64_t)g_ascii_strtoull(text, &end, 16)
+				: g_ascii_strtoll(text, &end, 10);
+	if (*text && !*end && !errno)
+		return NULL;
+	if (filter->column->type == COLUMN_NS)
+		return time_parse(text, 1, &filter->number);
+	return error_new(ERROR_USAGE, "%s takes %s, not '%.80s'", filter->column->name,
+			 filter->column->type == COLUMN_BOOLEAN ? "true or false" : "a number",
+			 text);
+}
+
+static struct error *parse_value(struct filter *filter)
+{
+	const struct relation *relation = filter->relation;
+	bool is_stack = filter->column->type == COLUMN_STACK;
+	bool is_ordering = relation->outcomes != EQUAL && relation->outcomes != (BELOW | ABOVE);
+	bool is_number = !is_stack && !column_is_text(filter->column);
+	g_autoptr(GError) failure = NULL;
+
+	if ((is_number && relation->is_regex) || (is_stack && is_ordering))
+		return error_new(ERROR_USAGE, "%s does not apply to the column %s",
+				 relation->symbol, filter->column->name);
+	if (is_number)
+		return parse_number(filter);
+	if (relation->is_regex && !(filter->regex = g_regex_new(filter->text, 0, 0, &failure)))
+		return error_new(ERROR_USAGE, "%s", failure->message);
+	filter->text_outcomes = g_new0(uint8_t, string_pool_count(filter->model->strings));
+	if (is_stack)
+		match_paths(filter);
+	return NULL;
+}
+
+static struct error *parse_condition(struct filter *filter, const struct table *table,
+				     const char *condition)
+{
+	const char *symbol = condition + strcspn(condition, "=!<>~");
+	g_autofree char *name = g_strstrip(g_strndup(condition, (size_t)(symbol - condition)));
+
+	for (size_t i = 0; !filter->relation && i < G_N_ELEMENTS(relations); i++)
+		if (g_str_has_prefix(symbol, relations[i].symbol))
+			filter->relation = &relations[i];
+	if (!filter->relation)
+		return error_new(ERROR_USAGE,
+				 "'%.80s' is no condition; write COLUMN=VALUE, or use != < > or ~",
+				 condition);
+	TRY(table_find_column(table, name, &filter->column));
+	const char *value = symbol + strlen(filter->relation->symbol);
+
+	/* Spaces go with the symbol, as in "pid = 7", unless the value alone has them. */
+	if (*value == ' ' && symbol > condition && symbol[-1] == ' ')
+		value++;
+	filter->text = filter->column->type == COLUMN_KEYWORD ? g_ascii_strdown(value, -1)
+							      : g_utf8_make_valid(value, -1);
+	return parse_value(filter);
+}
+
+struct error *rows_keep_where(struct rows *rows, const char *condition)
+{
+	AUTO(filter) *filter = g_new0(struct filter, 1);
+	size_t kept = 0;
+
+	filter->model = rows->table->model;
+	TRY(parse_condition(filter, rows->table, condition));
+	for (size_t row = 0; row < rows->count; row++)
+		if (compare_value(filter, rows_get(rows, row, filter->column)) &
+		    filter->relation->outcomes)
+			rows->indexes[kept++] = rows->indexes[row];
+	rows->count = kept;
+	return NULL;
+}

@@ -1,0 +1,10 @@
+/* Conditions on rows, as --where takes them. */
+#pragma once
+
+#include "query/rows.h"
+
+/*
+ * Keeps the rows that meet COLUMN=VALUE, or the same with != < <= > >=, or with ~ or !~ and a
+ * regular expression. A stack meets = or ~ if any of its frames does.
+ */
+struct error *rows_keep_where(struct rows *rows, const char *condition);

@@ -1,0 +1,36 @@
+/* Sums of rows that have the same values in some columns. */
+#pragma once
+
+#include "query/rows.h"
+
+enum {
+	MOST_GROUP_KEYS = 16
+};
+
+struct grouping {
+	const struct column *keys[MOST_GROUP_KEYS];
+	size_t key_count;
+	int64_t time_step_ns; /* if it is set, time_ns is rounded down to a step from
+				 `time_origin_ns` */
+	int64_t time_origin_ns;
+};
+
+/* `names` is as a user typed it: columns joined by commas. */
+struct error *grouping_parse(const struct table *table, const char *names, struct grouping *out);
+
+/* The result has the keys, `count`, and the sum of each measure; the largest first. */
+struct rows *rows_group(const struct rows *rows, const struct grouping *grouping);
+
+/* For reports, which know their columns. */
+struct rows *rows_group_by_names(const struct rows *rows, const char *const *names);
+#define rows_group_by(rows, ...)                                                                   \
+	rows_group_by_names(rows, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* The first measure, or else `count`, of grouped rows. */
+const struct column *rows_weight_column(const struct rows *groups);
+
+/* Adds `percent` to grouped rows: each one's weight as a share of `total`. */
+void rows_add_percent(struct rows *groups, int64_t total);
+
+/* A COLUMN_PERCENT value. */
+int64_t share_of(int64_t part, int64_t total);

@@ -1,0 +1,31 @@
+#include "query/query.h"
+
+#include "query/filter.h"
+
+struct rows *query_range(struct model *model, const struct table_type *type,
+			 struct time_range range)
+{
+	struct rows *rows = rows_adopt(table_load(model, type, range));
+
+	rows_keep_range(rows, range);
+	return rows;
+}
+
+struct error *query_select(struct model *model, const struct table_type *type,
+			   struct selection selection, struct rows **out)
+{
+	AUTO(rows) *rows = query_range(model, type, selection.range);
+
+	for (char *const *condition = selection.conditions; condition && *condition; condition++)
+		TRY(rows_keep_where(rows, *condition));
+	*out = take(rows);
+	return NULL;
+}
+
+struct time_range query_covered(const struct model *model, struct time_range range)
+{
+	int64_t duration_ns = trace_summary(model->trace)->duration_ns;
+
+	return (struct time_range){ CLAMP(range.from_ns, 0, duration_ns),
+				    CLAMP(range.to_ns, 0, duration_ns) };
+}

@@ -1,0 +1,22 @@
+/* The start of every question: a table's rows within a range that meet some conditions. */
+#pragma once
+
+#include "query/rows.h"
+#include "tables/catalog.h"
+
+struct selection {
+	struct time_range range;
+	char *const *conditions; /* as rows_keep_where() takes them; NULL, or ending with NULL */
+};
+
+#define EVERYTHING ((struct selection){ ALL_TIME })
+
+struct error *query_select(struct model *model, const struct table_type *type,
+			   struct selection selection, struct rows **out);
+
+/* Without conditions, nothing can go wrong. */
+struct rows *query_range(struct model *model, const struct table_type *type,
+			 struct time_range range);
+
+/* The part of `range` that the trace covers. */
+struct time_range query_covered(const struct model *model, struct time_range range);

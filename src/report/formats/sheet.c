@@ -1,0 +1,81 @@
+#include "report/formats/sheet.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "report/formats/json.h"
+#include "tables/code.h"
+
+struct error *output_format_parse(const char *name, enum output_format *out)
+{
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", NULL
+	};
+
+	for (*out = 0; names[*out]; ++*out)
+		if (text_equal_nocase(names[*out], name))
+			return NULL;
+	return error_unknown_name("format", name, names);
+}
+
+void sheet_write(FILE *out, const struct sheet *sheet, enum output_format format)
+{
+	if (format == FORMAT_TEXT) {
+		text_table_write(out, sheet);
+	} else if (format == FORMAT_CSV) {
+		csv_write(out, sheet);
+	} else {
+		AUTO(json) *json = json_new(out);
+
+		json_rows(json, sheet);
+	}
+}
+
+size_t sheet_columns(const struct sheet *sheet, enum output_format format,
+		     const struct column **columns)
+{
+	const struct table *table = sheet->rows->table;
+	size_t count = 0;
+
+	if (format == FORMAT_TEXT && sheet->columns) {
+		for (; sheet->columns[count]; count++)
+			columns[count] = table_column(table, sheet->columns[count]);
+		return count;
+	}
+	for (const struct column *column = table->columns; column->name; column++)
+		if (column->role != COLUMN_INTERNAL &&
+		    (column->role != COLUMN_DETAIL || format != FORMAT_TEXT))
+			columns[count++] = column;
+	return count;
+}
+
+void sheet_append_number(GString *out, enum column_type type, int64_t value)
+{
+	char text[32];
+
+	if (value == NO_VALUE && type != COLUMN_ADDRESS)
+		return;
+	if (type == COLUMN_ADDRESS)
+		snprintf(text, sizeof(text), "0x%" PRIx64, (uint64_t)value);
+	else if (type == COLUMN_BOOLEAN)
+		g_strlcpy(text, value ? "true" : "false", sizeof(text));
+	else if (type == COLUMN_PERCENT)
+		snprintf(text, sizeof(text), "%" PRId64 ".%02" PRId64, value / 100, value % 100);
+	else
+		snprintf(text, sizeof(text), "%" PRId64, value);
+	g_string_append(out, text);
+}
+
+void sheet_list_frames(const struct model *model, int64_t path, GPtrArray *labels)
+{
+	g_autoptr(GArray) functions = g_array_new(false, false, sizeof(uint32_t));
+
+	code_path_functions(model->code, path, functions);
+	g_ptr_array_set_size(labels, 0);
+	for (unsigned i = functions->len; i-- > 0;) {
+		uint32_t label =
+			code_function(model->code, g_array_index(functions, uint32_t, i))->label;
+
+		g_ptr_array_add(labels, (void *)model_text(model, label));
+	}
+}

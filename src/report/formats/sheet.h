@@ -1,0 +1,44 @@
+/* Rows on their way out, in any of the formats. None of them depends on the locale. */
+#pragma once
+
+#include <stdio.h>
+
+#include "query/rows.h"
+
+enum output_format {
+	FORMAT_TEXT,
+	FORMAT_CSV,
+	FORMAT_JSON
+};
+
+#define NO_LIMIT SIZE_MAX
+
+struct sheet {
+	const struct rows *rows;
+	size_t limit;
+	/* For text only: */
+	const char *const *columns; /* ending with NULL; or NULL for all but the details */
+	size_t width;		    /* at which the last column is cut; 0 for none */
+};
+
+struct error *output_format_parse(const char *name, enum output_format *out);
+
+void sheet_write(FILE *out, const struct sheet *sheet, enum output_format format);
+
+/* Fills `columns`, which has TABLE_MAX_COLUMNS places, and returns how many it shows. */
+size_t sheet_columns(const struct sheet *sheet, enum output_format format,
+		     const struct column **columns);
+
+static inline size_t sheet_row_count(const struct sheet *sheet)
+{
+	return MIN(sheet->rows->count, sheet->limit);
+}
+
+/* Appends a number, address, boolean or percentage as CSV and JSON spell it. */
+void sheet_append_number(GString *out, enum column_type type, int64_t value);
+
+/* Sets `labels` to the "module!function" of each frame of a COLUMN_STACK value, outermost first. */
+void sheet_list_frames(const struct model *model, int64_t path, GPtrArray *labels);
+
+void text_table_write(FILE *out, const struct sheet *sheet);
+void csv_write(FILE *out, const struct sheet *sheet);

@@ -1,0 +1,107 @@
+/* Aligned columns for a terminal. Times are in milliseconds, and a stack goes below its row. */
+#include "base/text.h"
+#include "report/formats/sheet.h"
+
+enum {
+	GAP = 2,
+	WIDEST_PADDING = 40, /* one very long name does not push the whole table aside */
+};
+
+struct layout {
+	const struct sheet *sheet;
+	const struct column *columns[TABLE_MAX_COLUMNS];
+	size_t widths[TABLE_MAX_COLUMNS];
+	size_t count;
+	const struct column *stack;
+	GString *cell;
+};
+
+#define HEADING SIZE_MAX
+
+static size_t format_cell(struct layout *layout, size_t row, const struct column *column)
+{
+	const struct rows *rows = layout->sheet->rows;
+	GString *cell = g_string_truncate(layout->cell, 0);
+	int64_t value = row == HEADING ? 0 : rows_get(rows, row, column);
+
+	if (row == HEADING) {
+		g_string_append(cell, column->name);
+		if (column->type == COLUMN_NS)
+			cell->str[cell->len - 2] = 'm';
+		g_string_replace(cell, "percent", "%", 1);
+	} else if (column_is_text(column)) {
+		text_append_printable(cell, model_text(rows->table->model, value));
+	} else if (column->type == COLUMN_NS && value != NO_VALUE) {
+		g_string_printf(cell, "%.3f", (double)value / NS_PER_MS);
+	} else {
+		sheet_append_number(cell, column->type, value);
+	}
+	return (size_t)g_utf8_strlen(cell->str, -1);
+}
+
+static void measure(struct layout *layout)
+{
+	const struct column *all[TABLE_MAX_COLUMNS];
+	size_t count = sheet_columns(layout->sheet, FORMAT_TEXT, all);
+
+	for (size_t i = 0; i < count; i++) {
+		if (all[i]->type == COLUMN_STACK) {
+			layout->stack = all[i];
+			continue;
+		}
+		size_t widest = format_cell(layout, HEADING, all[i]);
+
+		for (size_t row = 0; row < sheet_row_count(layout->sheet); row++) {
+			size_t width = format_cell(layout, row, all[i]);
+
+			widest = MAX(widest, width);
+		}
+		layout->widths[layout->count] = MIN(widest, WIDEST_PADDING);
+		layout->columns[layout->count++] = all[i];
+	}
+}
+
+static void write_line(FILE *out, struct layout *layout, size_t row)
+{
+	g_autoptr(GString) line = g_string_new(NULL);
+	size_t most = layout->sheet->width;
+
+	for (size_t i = 0; i < layout->count; i++) {
+		size_t width = format_cell(layout, row, layout->columns[i]);
+		int padding = (int)(MAX(layout->widths[i], width) - width);
+		bool is_left = column_is_text(layout->columns[i]);
+
+		g_string_append_printf(line, "%*s%s%*s", (i ? GAP : 0) + (is_left ? 0 : padding),
+				       "", layout->cell->str, is_left ? padding : 0, "");
+	}
+	g_strchomp(line->str);
+	if (most && (size_t)g_utf8_strlen(line->str, -1) > most)
+		strcpy(g_utf8_offset_to_pointer(line->str, (long)most - 3), "...");
+	fprintf(out, "%s\n", line->str);
+}
+
+static void write_stack(FILE *out, const struct layout *layout, size_t row)
+{
+	const struct rows *rows = layout->sheet->rows;
+	g_autoptr(GPtrArray) frames = g_ptr_array_new();
+
+	sheet_list_frames(rows->table->model, rows_get(rows, row, layout->stack), frames);
+	for (unsigned i = 0; i < frames->len; i++) {
+		text_append_printable(g_string_truncate(layout->cell, 0), frames->pdata[i]);
+		fprintf(out, "    %s\n", layout->cell->str);
+	}
+}
+
+void text_table_write(FILE *out, const struct sheet *sheet)
+{
+	g_autoptr(GString) cell = g_string_new(NULL);
+	struct layout layout = { .sheet = sheet, .cell = cell };
+
+	measure(&layout);
+	write_line(out, &layout, HEADING);
+	for (size_t row = 0; row < sheet_row_count(sheet); row++) {
+		write_line(out, &layout, row);
+		if (layout.stack)
+			write_stack(out, &layout, row);
+	}
+}

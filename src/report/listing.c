@@ -1,0 +1,27 @@
+#include "report/listing.h"
+
+#include "query/group.h"
+#include "report/quality.h"
+
+enum {
+	TEXT_ROWS = 100
+};
+
+struct error *listing_write(const struct report_request *request, const struct table_type *type,
+			    const char *by)
+{
+	AUTO(rows) *rows = NULL;
+	AUTO(rows) *groups = NULL;
+	struct grouping grouping;
+
+	TRY(query_select(request->model, type, request->selection, &rows));
+	if (by) {
+		TRY(grouping_parse(rows->table, by, &grouping));
+		groups = rows_group(rows, &grouping);
+	} else {
+		rows_sort_by_time(rows);
+	}
+	report_write_rows(request, groups ?: rows, NULL, TEXT_ROWS);
+	quality_warn(request, type == &samples_table ? rows : NULL);
+	return NULL;
+}

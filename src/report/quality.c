@@ -1,0 +1,240 @@
+#include "report/quality.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "query/filter.h"
+#include "query/group.h"
+#include "tables/code.h"
+
+#define GOOD_WHOLE_PERCENT 99.0
+#define LOW_WHOLE_PERCENT 95.0
+#define NOTABLE_UNNAMED_PERCENT 0.5
+
+#define LONGER_INTERVAL "The recorder fell behind: lengthen --interval, or narrow the scope."
+
+enum {
+	MOST_MODULES_NAMED = 3
+};
+
+static const struct column columns[] = {
+	{ "name", COLUMN_KEYWORD, 0 },	  { "count", COLUMN_NUMBER, 1 },
+	{ "warning", COLUMN_BOOLEAN, 2 }, { "message", COLUMN_TEXT, 3 },
+	{ "remedy", COLUMN_TEXT, 4 },	  { 0 },
+};
+
+static void add(struct table *table, const char *name, int64_t count, bool is_warning,
+		const char *message, const char *remedy)
+{
+	table_append(table, model_intern(table->model, name), count, is_warning,
+		     model_intern(table->model, message), model_intern(table->model, remedy));
+}
+
+int64_t quality_lost_events(struct model *model)
+{
+	AUTO(rows) *losses = query_range(model, &losses_table, ALL_TIME);
+
+	error_free(rows_keep_where(losses, "kind!=stacks"));
+	return rows_sum(losses, "lost");
+}
+
+static void assess_file(struct table *table)
+{
+	int64_t lost = quality_lost_events(table->model);
+	const struct trace_summary *summary = trace_summary(table->model->trace);
+	g_autofree char *losses = g_strdup_printf("Lost events: %" PRId64 ".", lost);
+	g_autofree char *damage =
+		g_strdup_printf("Damaged chunks skipped: %u.", summary->damaged_chunks);
+
+	if (!summary->is_complete)
+		add(table, "incomplete", 1, true, "The trace is incomplete.",
+		    "It is still being recorded, or was cut short: a killed recorder, a full disk or a partial copy.");
+	if (summary->damaged_chunks)
+		add(table, "damaged_chunks", summary->damaged_chunks, true, damage,
+		    "Their events are missing; copy the file again if you can.");
+	add(table, "lost_events", lost, lost > 0, losses, lost ? LONGER_INTERVAL : NULL);
+}
+
+static const char *cut_remedy(const struct code_module *module, bool has_module)
+{
+	if (!has_module)
+		return "That code's mapping was never seen.";
+	if (module->kind == MODULE_JIT)
+		return "Have the JIT compiler keep frame pointers.";
+	if (module->kind == MODULE_UNREAD)
+		return "The recorder could not open that file; keep it in place while it runs.";
+	return "Build it for x86-64 with -fasynchronous-unwind-tables or -fno-omit-frame-pointer.";
+}
+
+/* `row` is the commonest way for a stack to be cut. */
+static char *explain_cuts(const struct rows *ends, size_t row)
+{
+	const struct model *model = ends->table->model;
+	int64_t id = rows_number(ends, row, "outermost_module");
+	const struct code_module *module = code_module(model->code, id);
+
+	switch (rows_number(ends, row, "stack_root")) {
+	case STACK_CUT_NO_RULE:
+		return g_strdup_printf("Most cut ones stop in %s. %s",
+				       model_text(model, module->name), cut_remedy(module, id));
+	case STACK_CUT_LIMIT:
+		return g_strdup("Most cut ones are beyond the limit of 512 KB or 8192 frames.");
+	default:
+		return g_strdup("Most cut ones were lost, or swapped out. " LONGER_INTERVAL);
+	}
+}
+
+static void assess_stacks(struct table *table, const struct rows *samples)
+{
+	AUTO(rows) *ends = rows_group_by(samples, "stack_root", "outermost_module");
+	g_autofree char *remedy = NULL;
+	int64_t whole = 0;
+	int64_t cut = 0;
+
+	for (size_t row = 0; row < ends->count; row++) {
+		enum stack_root root = rows_number(ends, row, "stack_root");
+
+		if (stack_is_cut(root) && !remedy)
+			remedy = explain_cuts(ends, row);
+		whole += root == STACK_WHOLE ? rows_number(ends, row, "count") : 0;
+		cut += stack_is_cut(root) ? rows_number(ends, row, "count") : 0;
+	}
+	if (!whole && !cut) {
+		add(table, "cut_stacks", 0, false, "Whole stacks: no user stacks here.",
+		    "They are recorded with --stacks Profile, or xperf's -stackwalk Profile.");
+		return;
+	}
+	/* Rounded down, so that only all of them is 100%. */
+	double percent = (double)(whole * 1000 / (whole + cut)) / 10;
+	g_autofree char *message =
+		g_strdup_printf("Whole stacks: %.1f%% (%" PRId64 " of %" PRId64 " cut short).",
+				percent, cut, whole + cut);
+
+	add(table, "cut_stacks", cut, percent < LOW_WHOLE_PERCENT, message,
+	    percent < GOOD_WHOLE_PERCENT ? remedy : NULL);
+}
+
+static const char *unnamed_remedy(enum module_kind kind)
+{
+	switch (kind) {
+	case MODULE_JIT:
+		return "Have the JIT write a perf map, as node --perf-basic-prof does.";
+	case MODULE_UNREAD:
+		return "It could not be opened while recording; name its folder with --symbols.";
+	case MODULE_KERNEL:
+		return "That kernel code was loaded too briefly to be named.";
+	default:
+		return "Record with their -dbgsym packages installed, or use --symbols FOLDER.";
+	}
+}
+
+static void assess_symbols(struct table *table, const struct rows *samples)
+{
+	const struct model *model = table->model;
+	AUTO(rows) *modules = rows_group_by(samples, "unnamed_module");
+	g_autoptr(GString) message = g_string_new("Modules without symbols:");
+	const char *remedy = NULL;
+	int64_t count = 0;
+
+	for (size_t row = 0; row < modules->count; row++) {
+		int64_t id = rows_number(modules, row, "unnamed_module");
+		int64_t hits = rows_number(modules, row, "count");
+		double percent = percent_of((double)hits, (double)samples->count);
+
+		if (id == NO_VALUE)
+			continue;
+		const struct code_module *module = code_module(model->code, id);
+
+		if (module->kind == MODULE_HIDDEN_KERNEL) {
+			add(table, "hidden_kernel", hits, true, "Kernel functions have no names.",
+			    "The kernel hid its addresses; record as root with the sysctl kernel.kptr_restrict at 0 or 1.");
+			continue;
+		}
+		if (count++ < MOST_MODULES_NAMED)
+			g_string_append_printf(message, "%s %s (%.1f%%)", count > 1 ? "," : "",
+					       model_text(model, module->name), percent);
+		if (!remedy && percent >= NOTABLE_UNNAMED_PERCENT)
+			remedy = unnamed_remedy(module->kind);
+	}
+	if (count > MOST_MODULES_NAMED)
+		g_string_append_printf(message, " and %" PRId64 " more",
+				       count - MOST_MODULES_NAMED);
+	g_string_append(message, count ? "." : " none.");
+	add(table, "modules_without_symbols", count, false, message->str, remedy);
+}
+
+struct rows *quality_assess(struct model *model, const struct rows *samples)
+{
+	struct table *table = table_new(model, columns);
+
+	assess_file(table);
+	if (samples && samples->count) {
+		assess_stacks(table, samples);
+		assess_symbols(table, samples);
+	}
+	return rows_adopt(table);
+}
+
+static char *describe_row(const struct rows *quality, size_t row)
+{
+	return g_strchomp(g_strconcat(rows_text(quality, row, "message"), " ",
+				      rows_text(quality, row, "remedy"), NULL));
+}
+
+static void append_folded(GString *out, const char *raw, size_t width)
+{
+	g_autofree char *text = text_printable(raw);
+	g_auto(GStrv) words = g_strsplit(text, " ", -1);
+	size_t column = 1;
+
+	g_string_append_c(out, ' ');
+	for (char **word = words; *word; word++) {
+		size_t length = 1 + (size_t)g_utf8_strlen(*word, -1);
+
+		if (word > words && column + length > width) {
+			g_string_append(out, "\n   ");
+			column = 3;
+		}
+		g_string_append_printf(out, " %s", *word);
+		column += length;
+	}
+	g_string_append_c(out, '\n');
+}
+
+char *quality_format(const struct rows *quality, size_t width)
+{
+	GString *out = g_string_new("Data quality\n");
+
+	for (size_t row = 0; row < quality->count; row++) {
+		g_autofree char *text = describe_row(quality, row);
+		g_autofree char *line = g_strconcat(
+			rows_number(quality, row, "warning") ? "Warning: " : "", text, NULL);
+
+		append_folded(out, line, width);
+	}
+	return g_string_free(out, false);
+}
+
+void quality_warn(const struct report_request *request, const struct rows *samples)
+{
+	AUTO(rows) *quality = quality_assess(request->model, samples);
+
+	for (size_t row = 0; row < quality->count; row++) {
+		g_autofree char *text = describe_row(quality, row);
+
+		if (rows_number(quality, row, "warning"))
+			request->warn(text);
+	}
+}
+
+void quality_report(const struct report_request *request, const struct rows *samples)
+{
+	if (request->format != FORMAT_TEXT) {
+		quality_warn(request, samples);
+		return;
+	}
+	AUTO(rows) *quality = quality_assess(request->model, samples);
+	g_autofree char *text = quality_format(quality, request->screen_columns);
+
+	fprintf(request->out, "\n%s", text);
+}

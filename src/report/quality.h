@@ -1,0 +1,20 @@
+/* How far the data can be trusted, and what to do about it. */
+#pragma once
+
+#include "report/request.h"
+
+/*
+ * One row for each named counter: name, count, warning, message and remedy. Those about stacks
+ * and symbols are of `samples`, and are left out if that is NULL.
+ */
+struct rows *quality_assess(struct model *model, const struct rows *samples);
+
+int64_t quality_lost_events(struct model *model);
+
+/* As a "Data quality" section, folded at `width`. */
+char *quality_format(const struct rows *quality, size_t width);
+
+/* Ends a text report with that section. For other formats, passes the warnings on. */
+void quality_report(const struct report_request *request, const struct rows *samples);
+
+void quality_warn(const struct report_request *request, const struct rows *samples);

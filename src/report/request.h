@@ -1,0 +1,22 @@
+/* What every analysis command is asked. */
+#pragma once
+
+#include "query/query.h"
+#include "report/formats/sheet.h"
+
+struct report_request {
+	struct model *model;
+	const char *path; /* as it was typed */
+	struct selection selection;
+	enum output_format format;
+	size_t limit; /* NO_LIMIT unless one was given */
+	FILE *out;
+	size_t screen_columns;
+	size_t screen_lines;
+	/* Told of doubts about the data that the output itself has no place for. */
+	void (*warn)(const char *message);
+};
+
+/* Writes `rows`. Text stops at `text_limit` rows, unless a limit was asked for, and says so. */
+void report_write_rows(const struct report_request *request, const struct rows *rows,
+		       const char *const *text_columns, size_t text_limit);

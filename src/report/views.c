@@ -1,0 +1,171 @@
+#include "report/views.h"
+
+#include "base/text.h"
+#include "query/call_tree.h"
+#include "query/filter.h"
+#include "query/functions.h"
+#include "query/group.h"
+#include "report/outline.h"
+#include "report/overview.h"
+#include "report/quality.h"
+
+#define COLUMNS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+enum {
+	TEXT_ROWS = 40
+};
+
+static struct error *write_groups(const struct report_request *request, const struct rows *samples,
+				  const char *const *keys, const char *const *text_columns)
+{
+	AUTO(rows) *groups = rows_group_by_names(samples, keys);
+
+	rows_add_percent(groups, rows_sum(groups, "weight_ns"));
+	report_write_rows(request, groups, text_columns, TEXT_ROWS);
+	quality_report(request, samples);
+	return NULL;
+}
+
+static struct error *write_processes(const struct report_request *request,
+				     const struct rows *samples, const struct view_options *options)
+{
+	return write_groups(request, samples, COLUMNS("process", "pid", "process_start_ns"),
+			    COLUMNS("percent", "weight_ns", "count", "pid", "process"));
+}
+
+static struct error *write_threads(const struct report_request *request, const struct rows *samples,
+				   const struct view_options *options)
+{
+	return write_groups(
+		request, samples, COLUMNS("process", "pid", "thread", "tid", "process_start_ns"),
+		COLUMNS("percent", "weight_ns", "count", "pid", "tid", "process", "thread"));
+}
+
+static struct error *write_modules(const struct report_request *request, const struct rows *samples,
+				   const struct view_options *options)
+{
+	return write_groups(request, samples, COLUMNS("module"),
+			    COLUMNS("percent", "weight_ns", "count", "module"));
+}
+
+static struct error *write_functions(const struct report_request *request,
+				     const struct rows *samples, const struct view_options *options)
+{
+	AUTO(rows) *functions = functions_list(samples);
+
+	report_write_rows(request, functions,
+			  COLUMNS("percent", "weight_ns", "total_percent", "module", "function"),
+			  TEXT_ROWS);
+	quality_report(request, samples);
+	return NULL;
+}
+
+static struct error *write_tree(const struct report_request *request, const struct rows *samples,
+				const struct view_options *options, enum tree_direction direction)
+{
+	AUTO(rows) *tree = call_tree_build(samples, direction);
+	AUTO(rows) *outline =
+		request->format == FORMAT_TEXT ? outline_draw(tree, options->least_share) : NULL;
+
+	report_write_rows(request, outline ?: tree,
+			  direction == TREE_TOP_DOWN
+				  ? COLUMNS("percent", "weight_ns", "self_ns", "function")
+				  : COLUMNS("percent", "weight_ns", "function"),
+			  NO_LIMIT);
+	if (outline && outline->count < tree->count)
+		fprintf(request->out,
+			"... %zu nodes under %g%% are hidden; --min-percent 0 shows them\n",
+			tree->count - outline->count, (double)options->least_share / 100);
+	quality_report(request, samples);
+	return NULL;
+}
+
+static struct error *write_top_down(const struct report_request *request,
+				    const struct rows *samples, const struct view_options *options)
+{
+	return write_tree(request, samples, options, TREE_TOP_DOWN);
+}
+
+static struct error *write_bottom_up(const struct report_request *request,
+				     const struct rows *samples, const struct view_options *options)
+{
+	return write_tree(request, samples, options, TREE_BOTTOM_UP);
+}
+
+static struct error *write_callers(const struct report_request *request, const struct rows *samples,
+				   const struct view_options *options)
+{
+	AUTO(rows) *around = NULL;
+
+	TRY(functions_around(samples, options->function, &around));
+	report_write_rows(request, around, COLUMNS("percent", "weight_ns", "relation", "function"),
+			  NO_LIMIT);
+	quality_report(request, samples);
+	return NULL;
+}
+
+/* clang-format off */
+const struct view views[] = {
+	{ "overview", { NULL }, "one screen: processes, hottest functions, data quality",
+	  .write = overview_write },
+	{ "process", { "processes" }, "CPU time by process",
+	  .shows_idle = true, .write = write_processes },
+	{ "thread", { "threads" }, "CPU time by thread",
+	  .shows_idle = true, .write = write_threads },
+	{ "module", { "modules" }, "CPU time by executable, library or driver",
+	  .write = write_modules },
+	{ "function", { "functions" }, "CPU time in each function, and in all that it calls",
+	  .write = write_functions },
+	{ "top-down", { "topdown", "tree" }, "the call tree, from each process to the leaves",
+	  .write = write_top_down },
+	{ "bottom-up", { "bottomup" }, "the call tree, from the leaves to their callers",
+	  .write = write_bottom_up },
+	{ "callers", { "callees", "butterfly" }, "the callers and callees of FUNCTION",
+	  .needs_function = true, .write = write_callers },
+	{ 0 },
+};
+/* clang-format on */
+
+struct error *view_find(const char *name, const struct view **out)
+{
+	const char *known[G_N_ELEMENTS(views)] = { 0 };
+
+	for (*out = views; (*out)->name; ++*out) {
+		known[*out - views] = (*out)->name;
+		if (text_equal_nocase((*out)->name, name))
+			return NULL;
+		for (const char *const *alias = (*out)->aliases; *alias; alias++)
+			if (text_equal_nocase(*alias, name))
+				return NULL;
+	}
+	return error_unknown_name("view", name, known);
+}
+
+/* Drops the idle task and what is outside the namespace, unless a condition names them. */
+static void keep_work(struct rows *samples, struct selection selection)
+{
+	static const char *const exclusions[][2] = {
+		{ "=" IDLE_NAME, "tid!=0" },
+		{ "=" OUTSIDE_NAME, "tid!=" G_STRINGIFY(OUTSIDE_PID) },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(exclusions); i++) {
+		bool is_wanted = false;
+
+		for (char *const *asked = selection.conditions; asked && *asked; asked++)
+			is_wanted |= g_str_has_suffix(*asked, exclusions[i][0]);
+		if (!is_wanted)
+			error_free(rows_keep_where(samples, exclusions[i][1]));
+	}
+}
+
+struct error *view_write(const struct view *view, const struct report_request *request,
+			 const struct view_options *options)
+{
+	AUTO(rows) *samples = NULL;
+
+	TRY(query_select(request->model, &samples_table, request->selection, &samples));
+	if (!view->shows_idle)
+		keep_work(samples, request->selection);
+	return view->write(request, samples, options);
+}

@@ -1,0 +1,39 @@
+/* xperf's actions: the same queries as our views, in the layouts that its scripts parse. */
+#pragma once
+
+#include <stdio.h>
+
+#include "query/query.h"
+
+enum action_switch {
+	SWITCH_UTIL = 1 << 0,
+	SWITCH_DETAIL = 1 << 1,
+	SWITCH_FREQ = 1 << 2,
+	SWITCH_THREAD = 1 << 3,
+	SWITCH_IMAGE = 1 << 4,
+	SWITCH_TREE = 1 << 5,
+	SWITCH_COMMAND_LINE = 1 << 6,
+	SWITCH_USER = 1 << 7,
+	SWITCH_TIMESPAN = 1 << 8,
+	SWITCH_LOCAL_TIME = 1 << 9,
+	SWITCH_RANGE = 1 << 10,
+	SWITCH_SUMMARY = 1 << 11,
+	SWITCH_JOIN_STACKS = 1 << 12,
+};
+
+struct action_request {
+	struct model *model;
+	const char *path;
+	FILE *out;
+	bool has_symbols; /* without -symbols, xperf stops at the module */
+	bool is_for_machine;
+	unsigned switches;
+	struct time_range range;
+	int64_t step_ns; /* of -util */
+};
+
+void action_dumper(const struct action_request *request);
+void action_marks(const struct action_request *request);
+void action_process(const struct action_request *request);
+void action_profile(const struct action_request *request);
+void action_tracestats(const struct action_request *request);

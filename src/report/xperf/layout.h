@@ -1,0 +1,28 @@
+/* The pieces that xperf's layouts share. All text is escaped, so a row stays one line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "query/rows.h"
+
+#define PROCESS_HEADING "Process Name ( PID)"
+
+static inline int64_t layout_us(int64_t ns)
+{
+	return ns / NS_PER_US;
+}
+
+/* Writes `text` right-aligned in `width`. */
+void layout_text(FILE *out, int width, const char *text);
+
+/* In double quotes, as file names are. */
+void layout_quoted(FILE *out, const char *text);
+
+/* "name ( pid)", from a row's `process` and `pid`. */
+void layout_process(FILE *out, const struct rows *rows, size_t row);
+
+/* "module!function". */
+void layout_function(FILE *out, const char *module, const char *function);
+
+/* A time as Windows counts it: in 100 ns since 1601. */
+int64_t layout_file_time(int64_t unix_ns);

@@ -1,0 +1,69 @@
+/*
+ * Who was who, and when. Pids and tids are reused, and names change, so an event's thread is
+ * looked up by its tid and its time. Text is ids in the model's pool.
+ */
+#pragma once
+
+#include "tables/model.h"
+
+#define STILL_RUNNING INT64_MAX
+
+/* One program in one process. What a child does between its fork and first exec is part of it. */
+struct program_run {
+	int64_t start_ns; /* negative if it was before the trace */
+	int64_t exec_ns;  /* when the program replaced its parent's code; or `start_ns` */
+	int64_t end_ns;
+	int64_t process_start_ns;
+	int64_t exit_status; /* -1 unless the process ended with this run */
+	uint32_t pid;
+	uint32_t parent_pid;
+	uint32_t uid;
+	uint32_t name;
+	uint32_t command_line;
+	bool is_awaiting_exec;
+};
+
+struct thread_life {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint32_t actor;	       /* the last that it was */
+	uint32_t former_names; /* joined by ", " */
+};
+
+/* A thread, for as long as neither its name nor its process's changes. */
+struct actor {
+	int64_t process_start_ns;
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t process_name;
+	uint32_t thread_name;
+	uint32_t run;
+};
+
+struct actors {
+	struct string_pool *strings;
+	GArray *runs; /* the first stands for an unknown one */
+	GArray *threads;
+	GArray *all;		  /* of struct actor */
+	GHashTable *thread_spans; /* by tid: which actor it was from when */
+	GHashTable *run_spans;	  /* by pid: which run it was in from when */
+};
+
+struct actors *actors_load(struct model *model);
+void actors_free(struct actors *actors);
+
+/* An index in `all`. A thread that the trace does not describe gets an actor all the same. */
+uint32_t actors_thread_at(struct actors *actors, uint32_t tid, int64_t time_ns);
+
+/* An index in `runs`. */
+uint32_t actors_run_at(const struct actors *actors, uint32_t pid, int64_t time_ns);
+
+static inline struct actor *actors_get(const struct actors *actors, int64_t index)
+{
+	return &g_array_index(actors->all, struct actor, index);
+}
+
+static inline struct program_run *actors_run(const struct actors *actors, int64_t index)
+{
+	return &g_array_index(actors->runs, struct program_run, index);
+}

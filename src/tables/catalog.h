@@ -1,0 +1,30 @@
+/* The tables that can be queried. A new one is a file beside this, and a row in catalog.c. */
+#pragma once
+
+#include "tables/table.h"
+
+struct table_type {
+	const char *name;
+	const char *description;
+	const struct column *columns;
+	/* It need not add rows that lie outside `range`, but it may. */
+	void (*fill)(struct table *table, struct time_range range);
+};
+
+extern const struct table_type samples_table;
+extern const struct table_type processes_table;
+extern const struct table_type threads_table;
+extern const struct table_type images_table;
+extern const struct table_type marks_table;
+extern const struct table_type losses_table;
+
+/* Ends with NULL. */
+extern const struct table_type *const table_types[];
+
+struct error *table_type_find(const char *name, const struct table_type **out);
+
+struct table *table_load(struct model *model, const struct table_type *type,
+			 struct time_range range);
+
+/* The events of one kind as they are, with a column for each text or number but the time. */
+struct table *table_of_events(struct model *model, enum event_kind kind);

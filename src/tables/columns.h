@@ -1,0 +1,58 @@
+/* The columns that several tables share, and what they are derived by. */
+#pragma once
+
+#include "tables/table.h"
+
+/* Each takes an index in the model's actors. */
+int64_t actor_process(const struct model *model, int64_t actor);
+int64_t actor_pid(const struct model *model, int64_t actor);
+int64_t actor_thread(const struct model *model, int64_t actor);
+int64_t actor_tid(const struct model *model, int64_t actor);
+int64_t actor_process_start(const struct model *model, int64_t actor);
+
+/* Each takes a stack of the model's code. */
+int64_t stack_path(const struct model *model, int64_t stack);
+int64_t stack_end(const struct model *model, int64_t stack);
+int64_t stack_root(const struct model *model, int64_t stack);
+int64_t stack_outermost_module(const struct model *model, int64_t stack);
+
+/* clang-format off */
+#define ACTOR_COLUMNS(vector)                                                                      \
+	{ "process", COLUMN_TEXT, vector, actor_process },                                         \
+	{ "pid", COLUMN_NUMBER, vector, actor_pid },                                               \
+	{ "thread", COLUMN_TEXT, vector, actor_thread },                                           \
+	{ "tid", COLUMN_NUMBER, vector, actor_tid },                                               \
+	{ "process_start_ns", COLUMN_NS, vector, actor_process_start, COLUMN_DETAIL }
+
+#define STACK_COLUMNS(vector)                                                                      \
+	{ "stack_end", COLUMN_KEYWORD, vector, stack_end },                                        \
+	{ "stack", COLUMN_STACK, vector, stack_path, COLUMN_DETAIL },                              \
+	{ "stack_id", COLUMN_NUMBER, vector, NULL, COLUMN_INTERNAL },                              \
+	{ "stack_root", COLUMN_NUMBER, vector, stack_root, COLUMN_INTERNAL },                      \
+	{ "outermost_module", COLUMN_NUMBER, vector, stack_outermost_module, COLUMN_INTERNAL }
+
+/* Read from the first four vectors, which LIFETIME_VALUES() fills. */
+#define LIFETIME_COLUMNS                                                                           \
+	{ "time_ns", COLUMN_NS, 0 },                                                               \
+	{ "duration_ns", COLUMN_NS, 1, NULL, COLUMN_MEASURE },                                     \
+	{ "existed", COLUMN_BOOLEAN, 2, NULL, COLUMN_DETAIL },                                     \
+	{ "ended", COLUMN_BOOLEAN, 3, NULL, COLUMN_DETAIL }
+/* clang-format on */
+
+enum {
+	LIFETIME_VECTOR_COUNT = 4
+};
+
+/* The part of a lifetime that the trace covers. */
+#define LIFETIME_VALUES(model, start_ns, end_ns)                                                   \
+	MAX(start_ns, 0), lifetime_duration(model, start_ns, end_ns), (start_ns) < 0,              \
+		(end_ns) != STILL_RUNNING
+
+int64_t lifetime_duration(const struct model *model, int64_t start_ns, int64_t end_ns);
+
+/* Turns a vector of tids into one of actors, in place. */
+void resolve_actors(struct model *model, const struct vector *times, const struct vector *tids,
+		    size_t count);
+
+/* Makes sure that each id in a vector of stacks is one of the model's code. */
+void resolve_stacks(struct model *model, const struct vector *stacks, size_t count);

@@ -1,0 +1,56 @@
+#include "tables/marks.h"
+
+#include "tables/catalog.h"
+
+static const struct column columns[] = {
+	{ "time_ns", COLUMN_NS, 0 },
+	{ "text", COLUMN_TEXT, 1 },
+	{ 0 },
+};
+
+static void fill(struct table *table, struct time_range range)
+{
+	AUTO(events) *events = trace_read(table->model->trace, EVENT_MARK, range);
+
+	for (size_t row = 0; row < events->count; row++)
+		table_append(table, events_get(events, row, EVENT_TIME),
+			     model_string(table->model, events, row, MARK_TEXT));
+}
+
+const struct table_type marks_table = { "marks", "a mark", columns, fill };
+
+static struct error *parse_time(struct model *model, const char *text, int64_t bare_unit_ns,
+				int64_t *out_ns)
+{
+	AUTO(error) *not_a_time = time_parse(text, bare_unit_ns, out_ns);
+
+	if (!not_a_time)
+		return NULL;
+	AUTO(table) *marks = table_load(model, &marks_table, ALL_TIME);
+	size_t matches = 0;
+
+	for (size_t row = 0; row < marks->row_count; row++) {
+		if (g_str_equal(model_text(model, table_get(marks, row, &columns[1])), text)) {
+			*out_ns = table_get(marks, row, &columns[0]);
+			matches++;
+		}
+	}
+	if (matches > 1)
+		return error_new(
+			ERROR_USAGE,
+			"%zu marks have the text '%.80s'; give a time from `xlens query TRACE marks`",
+			matches, text);
+	return matches ? NULL : error_advise(take(not_a_time), "no mark has that text either");
+}
+
+struct error *marks_parse_range(struct model *model, const char *from, const char *to,
+				int64_t bare_unit_ns, struct time_range *range)
+{
+	*range = ALL_TIME;
+	TRY(parse_time(model, from, bare_unit_ns, &range->from_ns));
+	if (to)
+		TRY(parse_time(model, to, bare_unit_ns, &range->to_ns));
+	if (range->to_ns < range->from_ns)
+		return error_new(ERROR_USAGE, "'%.80s' is later than '%.80s'; swap them", from, to);
+	return NULL;
+}

@@ -1,0 +1,97 @@
+#include "tables/model.h"
+
+#include "tables/actors.h"
+#include "tables/code.h"
+
+enum {
+	MOST_LOST_DEFINITIONS = 1 << 22
+};
+
+GArray *model_id_array(const struct model *model, const struct events *definitions, size_t size,
+		       uint32_t reserved)
+{
+	bool is_damaged = trace_summary(model->trace)->damaged_chunks;
+	int64_t limit =
+		(int64_t)definitions->count + reserved + (is_damaged ? MOST_LOST_DEFINITIONS : 0);
+	GArray *array = g_array_new(false, true, size);
+	int64_t count = reserved;
+
+	for (size_t row = 0; row < definitions->count; row++) {
+		int64_t id = events_get(definitions, row, DEFINITION_ID);
+
+		if (id < limit)
+			count = MAX(count, id + 1);
+	}
+	return g_array_set_size(array, count);
+}
+
+static void load_strings(struct model *model)
+{
+	AUTO(events) *strings = trace_read(model->trace, EVENT_STRING, ALL_TIME);
+
+	model->string_ids = model_id_array(model, strings, sizeof(uint32_t), 1);
+	for (size_t row = 0; row < strings->count; row++) {
+		int64_t id = events_get(strings, row, DEFINITION_ID);
+		struct cursor bytes = events_bytes(strings, row, STRING_BYTES);
+		g_autofree char *text = g_strndup((const char *)bytes.at, cursor_left(&bytes));
+
+		if (id && id < model->string_ids->len)
+			g_array_index(model->string_ids, uint32_t, id) =
+				string_pool_intern(model->strings, text);
+	}
+}
+
+struct model *model_new(struct trace *trace, char *const *symbol_folders)
+{
+	struct model *model = g_new0(struct model, 1);
+
+	model->trace = trace;
+	model->strings = string_pool_new();
+	model->symbol_folders = g_strdupv((char **)symbol_folders);
+	if (trace)
+		load_strings(model);
+	return model;
+}
+
+struct error *model_open(const char *path, enum trace_check check, char *const *symbol_folders,
+			 struct model **out)
+{
+	struct trace *trace;
+
+	TRY(trace_open(path, check, &trace));
+	*out = model_new(trace, symbol_folders);
+	return NULL;
+}
+
+void model_free(struct model *model)
+{
+	g_clear_pointer(&model->code, code_free);
+	g_clear_pointer(&model->actors, actors_free);
+	g_strfreev(model->symbol_folders);
+	g_clear_pointer(&model->string_ids, g_array_unref);
+	string_pool_free(model->strings);
+	g_clear_pointer(&model->trace, trace_free);
+	g_free(model);
+}
+
+const struct code *model_code(struct model *model)
+{
+	if (!model->code)
+		model->code = code_load(model);
+	return model->code;
+}
+
+struct actors *model_actors(struct model *model)
+{
+	if (!model->actors)
+		model->actors = actors_load(model);
+	return model->actors;
+}
+
+uint32_t model_string(const struct model *model, const struct events *events, size_t row,
+		      unsigned field)
+{
+	int64_t id = events_get(events, row, field);
+
+	return id < model->string_ids->len ? g_array_index(model->string_ids, uint32_t, id) : 0;
+}

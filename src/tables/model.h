@@ -1,0 +1,55 @@
+/*
+ * An open trace, with its ids checked and resolved. Tables are made from this, and nothing that
+ * uses tables needs to know how the trace was recorded.
+ */
+#pragma once
+
+#include "base/string_pool.h"
+#include "trace/reader.h"
+
+#define UNKNOWN_NAME "(unknown)"
+#define IDLE_NAME "Idle"
+#define OUTSIDE_NAME "(outside)"
+
+struct model {
+	struct trace *trace;
+	struct string_pool *strings; /* all text; it may be any bytes but NUL */
+	GArray *string_ids;	     /* the pool's id for each of the trace's */
+	char **symbol_folders;
+	/* Each is made when a table first needs it. */
+	struct code *code;
+	struct actors *actors;
+};
+
+/* `symbol_folders`, which may be NULL, are searched for names that the trace lacks. */
+struct error *model_open(const char *path, enum trace_check check, char *const *symbol_folders,
+			 struct model **out);
+
+/* Takes `trace`. If that is NULL, the model serves only to hold the text of other tables. */
+struct model *model_new(struct trace *trace, char *const *symbol_folders);
+void model_free(struct model *model);
+DEFINE_AUTO(model)
+
+const struct code *model_code(struct model *model);
+struct actors *model_actors(struct model *model);
+
+/* The pool's id for a FIELD_STRING value. */
+uint32_t model_string(const struct model *model, const struct events *events, size_t row,
+		      unsigned field);
+
+static inline int64_t model_intern(const struct model *model, const char *text)
+{
+	return string_pool_intern(model->strings, text);
+}
+
+static inline const char *model_text(const struct model *model, int64_t id)
+{
+	return string_pool_text(model->strings, (uint32_t)id);
+}
+
+/*
+ * A zeroed array with a place for each id that `definitions` defines, and at least `reserved`.
+ * Damage leaves holes among the ids. Those beyond any that damage could explain get no place.
+ */
+GArray *model_id_array(const struct model *model, const struct events *definitions, size_t size,
+		       uint32_t reserved);

@@ -1,0 +1,59 @@
+#include "tables/table.h"
+
+#include "base/text.h"
+
+struct table *table_new(struct model *model, const struct column *columns)
+{
+	struct table *table = g_new0(struct table, 1);
+
+	table->model = model;
+	for (size_t i = 0; columns[i].name; i++)
+		table->columns[i] = columns[i];
+	return table;
+}
+
+void table_free(struct table *table)
+{
+	for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++)
+		vector_clear(&table->vectors[i]);
+	g_free(table);
+}
+
+void table_append_values(struct table *table, const int64_t *values, size_t count)
+{
+	if (table->row_count == table->capacity) {
+		table->capacity = table->capacity * 2 + 64;
+		for (size_t i = 0; i < count; i++)
+			table->vectors[i] = (struct vector){
+				.values =
+					g_renew(int64_t, table->vectors[i].values, table->capacity),
+				.is_wide = true,
+			};
+	}
+	for (size_t i = 0; i < count; i++)
+		vector_set(&table->vectors[i], table->row_count, values[i]);
+	table->row_count++;
+}
+
+const struct column *table_column(const struct table *table, const char *name)
+{
+	for (const struct column *column = table->columns; column->name; column++)
+		if (text_equal_nocase(column->name, name))
+			return column;
+	return NULL;
+}
+
+struct error *table_find_column(const struct table *table, const char *name,
+				const struct column **out)
+{
+	const char *known[TABLE_MAX_COLUMNS + 1] = { 0 };
+	size_t count = 0;
+
+	*out = table_column(table, name);
+	if (*out && (*out)->role != COLUMN_INTERNAL)
+		return NULL;
+	for (const struct column *column = table->columns; column->name; column++)
+		if (column->role != COLUMN_INTERNAL)
+			known[count++] = column->name;
+	return error_unknown_name("column", name, known);
+}

@@ -1,0 +1,80 @@
+/*
+ * A table is a few vectors of integers, and columns that each read one of them, directly or
+ * through a function. So a sample stores one stack, and its module, function and line follow.
+ */
+#pragma once
+
+#include "tables/model.h"
+
+/* A number that a row does not have. */
+#define NO_VALUE INT64_MIN
+
+enum column_type {
+	COLUMN_NUMBER,
+	COLUMN_NS,
+	COLUMN_ADDRESS,
+	COLUMN_BOOLEAN,
+	COLUMN_PERCENT, /* in hundredths of a percent */
+	COLUMN_TEXT,	/* an id in the model's pool */
+	COLUMN_KEYWORD, /* the same, but from a fixed set of lower-case words */
+	COLUMN_STACK,	/* a path of the model's code */
+};
+
+enum column_role {
+	COLUMN_PLAIN,
+	COLUMN_MEASURE,	 /* summed when rows are grouped */
+	COLUMN_DETAIL,	 /* left out of a text listing, for width */
+	COLUMN_INTERNAL, /* for reports alone */
+};
+
+struct column {
+	const char *name;
+	enum column_type type;
+	unsigned vector;
+	int64_t (*derive)(const struct model *model, int64_t value); /* may be NULL */
+	enum column_role role;
+};
+
+enum {
+	TABLE_MAX_COLUMNS = 32
+};
+
+/* If it has time_ns and duration_ns, its rows are spans, and a range clips them. */
+struct table {
+	struct model *model;
+	struct column columns[TABLE_MAX_COLUMNS + 1]; /* ends at the first without a name */
+	struct vector vectors[TABLE_MAX_COLUMNS];
+	size_t row_count;
+	size_t capacity;
+};
+
+/* Copies `columns`. It has no rows and no vectors yet. */
+struct table *table_new(struct model *model, const struct column *columns);
+void table_free(struct table *table);
+DEFINE_AUTO(table)
+
+/* Adds a row with one value for each vector, in order. */
+void table_append_values(struct table *table, const int64_t *values, size_t count);
+
+#define table_append(table, ...)                                                                   \
+	table_append_values(table, (const int64_t[]){ __VA_ARGS__ },                               \
+			    sizeof((const int64_t[]){ __VA_ARGS__ }) / sizeof(int64_t))
+
+/* Ignores case. NULL if there is none. */
+const struct column *table_column(const struct table *table, const char *name);
+
+/* The same for a name that a user typed. */
+struct error *table_find_column(const struct table *table, const char *name,
+				const struct column **out);
+
+static inline int64_t table_get(const struct table *table, size_t row, const struct column *column)
+{
+	int64_t value = vector_get(&table->vectors[column->vector], row);
+
+	return column->derive ? column->derive(table->model, value) : value;
+}
+
+static inline bool column_is_text(const struct column *column)
+{
+	return column->type == COLUMN_TEXT || column->type == COLUMN_KEYWORD;
+}

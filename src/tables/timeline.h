@@ -1,0 +1,21 @@
+/* Events of several kinds, in order of time. At one time, kinds come in the order given. */
+#pragma once
+
+#include "tables/model.h"
+
+struct moment {
+	int64_t time_ns;
+	enum event_kind kind;
+	const struct events *events;
+	size_t row;
+};
+
+typedef void moment_handler(void *context, const struct moment *moment);
+
+void timeline_replay(struct model *model, const enum event_kind *kinds, size_t kind_count,
+		     moment_handler *handle, void *context);
+
+static inline int64_t moment_get(const struct moment *moment, unsigned field)
+{
+	return events_get(moment->events, moment->row, field);
+}
