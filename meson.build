@@ -27,3 +27,5 @@ foreach tool : ['xperf']
                 build_by_default: true)
   install_symlink(tool, pointing_to: 'xlens', install_dir: get_option('bindir'))
 endforeach
+
+subdir('tests/unit')

@@ -1,0 +1,80 @@
+import json
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORKLOADS = ROOT / "tests" / "workloads"
+BUILDS = {"optimised": ROOT / "build", "sanitized": ROOT / "build" / "sanitized"}
+
+AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
+
+
+def compile_workload(source, output, *flags):
+    """As distributions build: optimised, and without frame pointers."""
+    path = WORKLOADS / source
+    subprocess.run(["g++" if path.suffix == ".cc" else "gcc", "-O2", "-fomit-frame-pointer",
+                    "-D_GNU_SOURCE", "-pthread", path, "-o", output, *flags], check=True)
+
+
+class Box:
+    def __init__(self, build, folder):
+        self.folder = folder
+        logs = f"log_path={folder}/sanitizer"
+        self.environment = {
+            "PATH": f"{build}:/usr/bin:/usr/sbin:{os.environ['PATH']}",
+            "XLENS_RUNTIME_DIR": str(folder / "run"),
+            "ASAN_OPTIONS": logs,
+            "UBSAN_OPTIONS": f"{logs}:print_stacktrace=1",
+            "G_SLICE": "always-malloc",
+            "G_DEBUG": "fatal-warnings",
+            "BENCH": str(ROOT / "bench" / "workloads"),
+        }
+
+    def compile(self, source, output, *flags):
+        compile_workload(source, self.folder / output, *flags)
+
+    def run(self, *command, status=0):
+        result = subprocess.run(command, cwd=self.folder, env=self.environment, timeout=120,
+                                stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        assert result.returncode == status, result.stdout[-2000:] + result.stderr
+        return result
+
+    def shell(self, script, status=0):
+        """Runs in a new PID namespace: "the whole system" is the script, and ends with it."""
+        return self.run("unshare", "--pid", "--kill-child", "--mount-proc", "bash", "-ec",
+                        f"{script}\nexit $?", status=status)
+
+    def record(self, command, options=""):
+        return self.shell(f"xlens record {options} -- {command}")
+
+    def json(self, *arguments):
+        return json.loads(self.run("xlens", *arguments, "--format", "json").stdout)
+
+    def info(self, trace="trace.xlens"):
+        return self.json("info", trace)
+
+    def query(self, table, *where, trace="trace.xlens"):
+        return self.json("query", trace, table, *(f"--where={condition}" for condition in where))
+
+    def counts(self, column, *where, trace="trace.xlens"):
+        return Counter(row[column] for row in self.query("samples", *where, trace=trace))
+
+    def report(self, *arguments, trace="trace.xlens"):
+        return self.run("xlens", "report", trace, *arguments).stdout
+
+
+def functions(sample):
+    """The user-space functions of a sample's stack, outermost first."""
+    return [frame.split("!", 1)[1] for frame in sample["stack"] if not frame.startswith("vmlinux!")]
+
+
+def whole_share(samples):
+    ends = Counter(sample["stack_end"] for sample in samples)
+    return ends["whole"] / (ends["whole"] + ends["cut"])
+
+
+def prose(text):
+    """Undoes the folding of lines."""
+    return " ".join(text.split())

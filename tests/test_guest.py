@@ -1,0 +1,95 @@
+"""Debian's 6.1 kernel in QEMU: the oldest that is supported, and a whole machine to change."""
+import re
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+
+from support import BUILDS, ROOT, Box, compile_workload, functions, prose, whole_share
+
+BUILD = BUILDS["optimised"]
+DISK_BYTES = 16 << 20
+
+
+def make_initramfs(folder):
+    root = folder / "root"
+    (root / "bin").mkdir(parents=True)
+    shutil.copy(ROOT / "tests" / "guest" / "init.sh", root / "init")
+    (root / "init").chmod(0o755)
+    for program in [BUILD / "xlens", "/bin/busybox"]:
+        shutil.copy(program, root / "bin")
+    (root / "bin" / "sh").symlink_to("busybox")
+    for module in (BUILD / "guest").glob("*.ko"):
+        shutil.copy(module, root)
+    for name in ["spin", "stacks", "flood"]:
+        compile_workload(f"{name}.c", root / "bin" / name, "-Wl,--build-id=none" if name == "spin" else "-g")
+    for library in re.findall(r"/\S+", subprocess.check_output(["ldd", BUILD / "xlens"], text=True)):
+        (root / library[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(library, root / library[1:])
+    subprocess.run("find . | cpio --quiet -o -H newc -R 0:0 >../initramfs", shell=True, check=True, cwd=root)
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guest")
+    make_initramfs(folder)
+    (folder / "disk").write_bytes(bytes(DISK_BYTES))
+    console = subprocess.run(
+        ["qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-nographic", "-no-reboot",
+         "-smp", "3", "-m", "768", "-kernel", BUILD / "guest" / "vmlinuz", "-initrd", "initramfs",
+         "-append", "console=ttyS0 quiet panic=-1",
+         "-drive", "file=disk,format=raw,if=none,id=disk", "-device", "nvme,drive=disk,serial=1"],
+        cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
+        timeout=400).stdout
+    assert "+ sync" in console, console[-4000:]
+    with tarfile.open(folder / "disk") as results:
+        results.extractall(folder / "results")
+    return Box(BUILD, folder / "results")
+
+
+def test_the_whole_machine(guest):
+    info = guest.info("system.xlens")
+    assert info["complete"] and info["machine"]["kernel"].startswith("6.1.")
+    assert [(disk["name"], disk["bytes"]) for disk in info["disks"]] == [("nvme0n1", DISK_BYTES)]
+    assert guest.counts("process", trace="system.xlens")["Idle"] > 100
+    names = {row["process"] for row in guest.query("processes", "existed=true", trace="system.xlens")}
+    assert names >= {"init", "kthreadd", "ksoftirqd/0"}
+    assert whole_share(guest.query("samples", "process=flood", trace="system.xlens")) >= 0.99
+
+
+def test_a_handler_on_its_own_stack(guest):
+    samples = guest.query("samples", "process=stacks", "function=spinner", trace="system.xlens")
+    assert len(samples) > 10 and whole_share(samples) == 1
+    assert all({"main", "interrupted", "handler"} <= set(functions(sample)) for sample in samples)
+
+
+def test_an_offline_cpu(guest):
+    assert guest.info("system.xlens")["machine"]["online_cpus"] == "0,2"
+    assert set(guest.counts("cpu", trace="system.xlens")) == {0, 2}
+
+
+def test_a_module_loaded_during_the_trace(guest):
+    assert guest.query("samples", "stack=dummy!dummy_xmit", trace="system.xlens")
+
+
+def test_overlayfs(guest):
+    assert guest.counts("function", "process=layered", trace="system.xlens")["spinner"] > 30
+
+
+def test_a_reused_host_pid(guest):
+    assert set(guest.counts("process", "pid=5000", "function=spinner", trace="system.xlens")) == {
+        "spin", "newcomer"}
+
+
+def test_a_cgroup(guest):
+    assert set(guest.counts("process", "function=spinner", trace="jobs.xlens")) == {"resident", "newcomer"}
+    assert {row["process"] for row in guest.query("processes", trace="jobs.xlens")} <= {
+        "resident", "newcomer", "sh", "busybox"}
+
+
+def test_hidden_kernel_symbols(guest):
+    samples = guest.query("samples", "module=vmlinux", "stack=call_kernel", trace="hidden.xlens")
+    assert samples and {(row["function"], row["address"]) for row in samples} == {("(unknown)", "0x0")}
+    assert "kernel.kptr_restrict" in prose(guest.report(trace="hidden.xlens"))
+    assert (guest.folder / "kptr_restrict").read_text() == "2\n"

@@ -1,0 +1,82 @@
+"""The analysis commands on a real recording. tests/unit/test_reports.c checks their arithmetic."""
+import csv
+import io
+
+import pytest
+
+VIEWS = ["overview", "process", "thread", "module", "function", "top-down", "bottom-up", "callers main"]
+TABLES = ["samples", "processes", "threads", "images", "marks", "losses"]
+
+
+@pytest.fixture
+def split(box):
+    box.compile("split.c", "split")
+    box.record("sh -c 'xlens mark go; ./split 300'")
+    return box
+
+
+def test_the_overview_fits_a_screen_and_ends_with_quality(box):
+    box.record("sh $BENCH/compile.sh 10", "-a")
+    lines = box.report().splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
+    quality = " ".join(lines[lines.index("Data quality"):])
+    for part in ["Lost events: 0", "Whole stacks:", "Modules without symbols: cc1", "--symbols"]:
+        assert part in quality
+    assert "by timer" in lines[1]
+
+
+def test_csv_and_json_agree(split):
+    questions = [["report", "trace.xlens", *view.split()] for view in VIEWS[1:]]
+    for question in questions + [["query", "trace.xlens", table] for table in TABLES]:
+        rows = list(csv.DictReader(io.StringIO(split.run("xlens", *question, "--format=csv").stdout)))
+        objects = split.json(*question)
+        assert len(rows) == len(objects) and (rows or question[-1] == "losses")
+        for row, members in zip(rows, objects):
+            assert list(row) == list(members)
+            assert all(row[name] == str(value) for name, value in members.items() if type(value) is int)
+
+
+def test_every_view_has_every_format(split):
+    for view in VIEWS:
+        for format_ in ["text", "csv", "json"]:
+            assert "split" in split.report(*view.split(), "--format", format_)
+
+
+def test_callers_and_callees(split):
+    rows = split.json("report", "trace.xlens", "callers", "split!main")
+    assert [row["function"] for row in rows if row["relation"] == "callee"][:3] == [
+        "split!sixty", "split!thirty", "split!ten"]
+    assert [row["function"] for row in rows if row["relation"] == "caller"] == [
+        "libc.so.6!__libc_start_call_main"]
+
+
+def test_options_as_people_paste_them(split):
+    expected = split.run("xlens", "query", "trace.xlens", "samples", "--by", "function", "--limit", "2").stdout
+    for options in [["SAMPLES", "\u2013by", "Function", "\u2014limit", "2"],
+                    ["samples", "-BY=function,", "-limit", "2"]]:
+        assert split.run("xlens", "Query", "trace.xlens", *options).stdout == expected
+
+
+def test_mistakes_name_their_cause(split):
+    before = (split.folder / "trace.xlens").read_bytes()
+    for arguments, status, words in [
+        ("query trace.xlens sample", 2, "did you mean samples"),
+        ("query trace.xlens samples --by fucntion", 2, "did you mean function"),
+        ("query trace.xlens samples --where pid", 2, "COLUMN=VALUE"),
+        ("query trace.xlens samples --where pid=x", 2, "takes a number"),
+        ("query trace.xlens samples --where function~(", 2, "regular expression"),
+        ("query trace.xlens samples --range 1s", 2, "FROM TO"),
+        ("query trace.xlens samples --range 2s 1s", 2, "later than"),
+        ("query trace.xlens samples --range go stop", 2, "no mark"),
+        ("query trace.xlens samples -o trace.xlens", 2, "the trace itself"),
+        ("query trace.xlens samples -o /dev/full", 1, "No space left"),
+        ("report trace.xlens callers", 2, "FUNCTION"),
+        ("report trace.xlens callers sixyt", 1, "did you mean sixty"),
+        ("report trace.xlens --format xml", 2, "text, csv, json"),
+        ("report split", 1, "not an xlens trace"),
+        ("report missing", 1, "No such file"),
+        ("info .", 1, "directory"),
+    ]:
+        [line] = split.run("xlens", *arguments.split(), status=status).stderr.splitlines()
+        assert words in line
+    assert (split.folder / "trace.xlens").read_bytes() == before

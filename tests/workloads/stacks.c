@@ -1,0 +1,168 @@
+/* stacks SHAPE [DEPTH]: spins at the end of a stack that is hard to walk. */
+#include <alloca.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "spin.h"
+
+enum {
+	MS = 200,
+	OTHER_STACK_BYTES = 1 << 20
+};
+
+static volatile int is_handled;
+
+KEPT static void spinner(void)
+{
+	SPIN(MS);
+}
+
+KEPT __attribute__((noreturn)) static void never_returns(void)
+{
+	SPIN(MS);
+	exit(0);
+}
+
+KEPT static void ends_in_call(long unused)
+{
+	never_returns();
+}
+
+KEPT static void huge_frame(long unused)
+{
+	volatile char bytes[120000];
+
+	bytes[0] = 1;
+	spinner();
+	bytes[1] = bytes[0];
+}
+
+KEPT static void recurse(long depth)
+{
+	if (depth > 1)
+		recurse(depth - 1);
+	else
+		spinner();
+	STAY();
+}
+
+KEPT static void realigned(long size)
+{
+	volatile char aligned[64] __attribute__((aligned(64)));
+	volatile char *bytes = alloca(size + 100);
+
+	bytes[0] = aligned[0] = 1;
+	spinner();
+	bytes[1] = aligned[0];
+}
+
+KEPT static void read_clock(long unused)
+{
+	struct timespec now;
+
+	for (long end = cpu_us() + MS * 1000; cpu_us() < end;)
+		for (int i = 0; i < 10000; i++)
+			clock_gettime(CLOCK_MONOTONIC, &now);
+}
+
+KEPT static void call_kernel(long unused)
+{
+	for (long end = cpu_us() + MS * 1000; cpu_us() < end;)
+		getppid();
+}
+
+KEPT static void handler(int signal)
+{
+	spinner();
+	is_handled = 1;
+}
+
+KEPT static void interrupted(long uses_own_stack)
+{
+	static char bytes[OTHER_STACK_BYTES];
+	struct sigaction action = { .sa_handler = handler,
+				    .sa_flags = uses_own_stack ? SA_ONSTACK : 0 };
+
+	sigaltstack(&(stack_t){ .ss_sp = bytes, .ss_size = sizeof(bytes) }, NULL);
+	sigaction(SIGALRM, &action, NULL);
+	ualarm(5000, 0);
+	while (!is_handled)
+		;
+}
+
+KEPT static void *thread_main(void *unused)
+{
+	huge_frame(0);
+	STAY();
+	return NULL;
+}
+
+KEPT static void start_thread_and_wait(long unused)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, thread_main, NULL);
+	pthread_join(thread, NULL);
+}
+
+KEPT static void coroutine_main(void)
+{
+	huge_frame(0);
+	huge_frame(0);
+	STAY();
+}
+
+KEPT static void run_coroutine(long unused)
+{
+	static char bytes[OTHER_STACK_BYTES];
+	ucontext_t caller;
+	ucontext_t coroutine;
+
+	getcontext(&coroutine);
+	coroutine.uc_stack = (stack_t){ .ss_sp = bytes, .ss_size = sizeof(bytes) };
+	coroutine.uc_link = &caller;
+	makecontext(&coroutine, coroutine_main, 0);
+	swapcontext(&caller, &coroutine);
+}
+
+static inline __attribute__((always_inline)) void inlined_inner(void)
+{
+	SPIN(MS); /* the hot line */
+}
+
+static inline __attribute__((always_inline)) void inlined_outer(void)
+{
+	inlined_inner();
+}
+
+KEPT static void holds_inlined(long unused)
+{
+	inlined_outer();
+}
+
+static const struct {
+	const char *name;
+	void (*run)(long);
+} shapes[] = {
+	{ "noreturn", ends_in_call },
+	{ "huge", huge_frame },
+	{ "deep", recurse },
+	{ "realigned", realigned },
+	{ "vdso", read_clock },
+	{ "kernel", call_kernel },
+	{ "signal", interrupted },
+	{ "thread", start_thread_and_wait },
+	{ "coroutine", run_coroutine },
+	{ "inlined", holds_inlined },
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc > 1 && i < sizeof(shapes) / sizeof(*shapes); i++)
+		if (strcmp(shapes[i].name, argv[1]) == 0)
+			shapes[i].run(argc > 2 ? number(argv[2]) : 0);
+	return 0;
+}
