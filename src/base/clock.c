@@ -11,7 +11,7 @@ int64_t clock_read_ns(clockid_t clock)
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
+	return timespec_ns(now);
 }
 
 static void *read_namespace_offset(void *offset_ns)

@@ -13,3 +13,9 @@ int64_t clock_now_ns(void);
 int64_t clock_convert_ns(clockid_t clock, int64_t time_ns);
 
 int64_t clock_read_ns(clockid_t clock);
+
+/* A file's time can be anything, so this wraps rather than overflow. */
+static inline int64_t timespec_ns(struct timespec time)
+{
+	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}

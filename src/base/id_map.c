@@ -2,6 +2,10 @@
 
 #include <glib.h>
 
+enum {
+	MOST_CACHED = 1390000
+}; /* just under two thirds of 2^21 entries */
+
 static void grow(struct id_map *map)
 {
 	struct id_map larger = { .capacity = MAX(map->capacity * 2, 64), .count = map->count };
@@ -25,6 +29,13 @@ void id_map_put(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t id)
 
 	map->count += !entry->id;
 	*entry = (struct id_map_entry){ wide, narrow, id };
+}
+
+void id_map_cache(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t id)
+{
+	if (map->count >= MOST_CACHED)
+		id_map_clear(map);
+	id_map_put(map, wide, narrow, id);
 }
 
 void id_map_clear(struct id_map *map)

@@ -40,6 +40,9 @@ static inline uint32_t id_map_get(const struct id_map *map, uint64_t wide, uint3
 
 void id_map_put(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t id);
 
+/* The same for a map that only saves work: at 32 MB it forgets everything and starts again. */
+void id_map_cache(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t id);
+
 /* Frees the entries and leaves an empty map. */
 void id_map_clear(struct id_map *map);
 

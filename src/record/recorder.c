@@ -13,10 +13,14 @@
 #include "record/sources/samples.h"
 #include "record/stacks/stacks.h"
 
+#define LONGEST_ROUND_NS (100 * NS_PER_MS)
+#define FINISH_STACKS_WITHIN_NS (500 * NS_PER_MS)
+
 enum {
 	TICK_MS = 25,
-	/* After a new program's exec, in time to open its libraries even if it is gone at once. */
-	LIBRARY_TICK_MS = 1,
+	URGENT_TICK_MS = 1,
+	/* Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
+	 */
 	LIBRARY_TICKS = 3,
 };
 
@@ -32,6 +36,7 @@ struct recorder {
 	struct change_queue *changes;
 	int64_t changes_read_ns; /* every change before this has been queued */
 	int64_t round_began_ns;
+	bool is_behind; /* the round ran out of time */
 	bool has_lost_lifetimes;
 
 	struct namer *namer;
@@ -77,15 +82,18 @@ static bool on_sample(void *context, const struct sample_record *sample, size_t 
 		    time_ns, [SAMPLE_CPU] = sample->cpu, [SAMPLE_TID] = sample->tid,
 		    [SAMPLE_STACK] = stack, [SAMPLE_WEIGHT] = recorder->options->interval_ns);
 	/* However fast samples come, a round ends, so that flushes and requests get their turn. */
-	return time_ns <= recorder->round_began_ns;
+	recorder->is_behind = clock_now_ns() - recorder->round_began_ns > LONGEST_ROUND_NS;
+	return time_ns <= recorder->round_began_ns && !recorder->is_behind;
 }
 
 static void read_events(struct recorder *recorder)
 {
 	read_changes(recorder);
 	recorder->round_began_ns = recorder->changes_read_ns;
+	recorder->is_behind = false;
 	probes_drain_samples(recorder->probes);
-	processes_advance(recorder->processes, recorder->round_began_ns);
+	if (!recorder->is_behind)
+		processes_advance(recorder->processes, recorder->round_began_ns);
 	namer_dispatch(recorder->namer);
 }
 
@@ -95,8 +103,9 @@ static gboolean on_tick(void *context)
 
 	read_events(recorder);
 	recorder->library_ticks_left -= recorder->library_ticks_left > 0;
-	recorder->tick = g_timeout_add(recorder->library_ticks_left ? LIBRARY_TICK_MS : TICK_MS,
-				       on_tick, recorder);
+	bool is_urgent = recorder->library_ticks_left || recorder->is_behind;
+
+	recorder->tick = g_timeout_add(is_urgent ? URGENT_TICK_MS : TICK_MS, on_tick, recorder);
 	return G_SOURCE_REMOVE;
 }
 
@@ -124,7 +133,7 @@ static struct error *watch_rings(struct recorder *recorder)
 		      &edge))
 		return error_from_errno("cannot watch the event buffers");
 	recorder->wake_watch = g_unix_fd_add(recorder->wake_fd, G_IO_IN, on_wake, recorder);
-	recorder->tick = g_timeout_add(LIBRARY_TICK_MS, on_tick, recorder);
+	recorder->tick = g_timeout_add(URGENT_TICK_MS, on_tick, recorder);
 	return NULL;
 }
 
@@ -239,8 +248,12 @@ struct error *recorder_finish(struct recorder *recorder)
 {
 	if (recorder->sampler)
 		sampler_stop(recorder->sampler);
-	read_events(recorder);
-	recorder->end_ns = recorder->round_began_ns;
+	recorder->end_ns = clock_now_ns();
+	do {
+		if (recorder->stacks && clock_now_ns() - recorder->end_ns > FINISH_STACKS_WITHIN_NS)
+			stacks_hurry(recorder->stacks);
+		read_events(recorder);
+	} while (recorder->is_behind);
 	probes_write_losses(recorder->probes, recorder->writer, recorder->end_ns);
 	processes_finish(recorder->processes);
 	TRY(trace_writer_flush(recorder->writer));

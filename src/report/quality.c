@@ -9,7 +9,7 @@
 
 #define GOOD_WHOLE_PERCENT 99.0
 #define LOW_WHOLE_PERCENT 95.0
-#define NOTABLE_UNNAMED_PERCENT 0.5
+#define NOTABLE_PERCENT 0.5
 
 #define LONGER_INTERVAL "The recorder fell behind: lengthen --interval, or narrow the scope."
 
@@ -80,6 +80,8 @@ static char *explain_cuts(const struct rows *ends, size_t row)
 	case STACK_CUT_LIMIT:
 		return g_strdup("Most cut ones are beyond the limit of 512 KB or 8192 frames.");
 	default:
+		if (trace_summary(model->trace)->damaged_chunks)
+			return g_strdup("Most cut ones were in the damaged chunks.");
 		return g_strdup("Most cut ones were lost, or swapped out. " LONGER_INTERVAL);
 	}
 }
@@ -114,13 +116,32 @@ static void assess_stacks(struct table *table, const struct rows *samples)
 	    percent < GOOD_WHOLE_PERCENT ? remedy : NULL);
 }
 
+static void assess_guesses(struct table *table, const struct rows *samples)
+{
+	AUTO(rows) *modules = rows_group_by(samples, "guessed_module");
+	size_t row = !rows_number(modules, 0, "guessed_module");
+	int64_t count = row < modules->count ? rows_number(modules, row, "count") : 0;
+	double percent = percent_of((double)count, (double)samples->count);
+
+	if (percent < NOTABLE_PERCENT)
+		return;
+	uint32_t name =
+		code_module(table->model->code, rows_number(modules, row, "guessed_module"))->name;
+	g_autofree char *message = g_strdup_printf(
+		"%.0f%% of stacks were walked by frame pointers through %s, which lacks unwind tables.",
+		percent, model_text(table->model, name));
+
+	add(table, "guessed_stacks", count, false, message,
+	    "If it omits those too, callers are missing.");
+}
+
 static const char *unnamed_remedy(enum module_kind kind)
 {
 	switch (kind) {
 	case MODULE_JIT:
 		return "Have the JIT write a perf map, as node --perf-basic-prof does.";
 	case MODULE_UNREAD:
-		return "It could not be opened while recording; name its folder with --symbols.";
+		return "It was gone before the recorder could open it; keep it in place for a moment.";
 	case MODULE_KERNEL:
 		return "That kernel code was loaded too briefly to be named.";
 	default:
@@ -153,7 +174,7 @@ static void assess_symbols(struct table *table, const struct rows *samples)
 		if (count++ < MOST_MODULES_NAMED)
 			g_string_append_printf(message, "%s %s (%.1f%%)", count > 1 ? "," : "",
 					       model_text(model, module->name), percent);
-		if (!remedy && percent >= NOTABLE_UNNAMED_PERCENT)
+		if (!remedy && percent >= NOTABLE_PERCENT)
 			remedy = unnamed_remedy(module->kind);
 	}
 	if (count > MOST_MODULES_NAMED)
@@ -170,6 +191,7 @@ struct rows *quality_assess(struct model *model, const struct rows *samples)
 	assess_file(table);
 	if (samples && samples->count) {
 		assess_stacks(table, samples);
+		assess_guesses(table, samples);
 		assess_symbols(table, samples);
 	}
 	return rows_adopt(table);

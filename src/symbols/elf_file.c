@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -10,13 +11,16 @@ enum {
 	MOST_NOTE_BYTES = 64 << 10,
 	MOST_SECTION_NAME_BYTES = 4 << 20,
 	MOST_SEGMENTS = 256,
+	LARGEST_HASHED_FILE = 512 << 20,
+	MOST_COMPRESSION = 32,
 	LONGEST_BUILD_ID = 64,
 	SMALLEST_MAPPED_FILE = 32 << 20,
 };
 
 struct elf_file {
 	int fd;
-	uint64_t stamp;
+	off_t size;
+	int64_t written_ns;
 	bool is_mapped;
 	Elf *elf;
 	GArray *segments;     /* of GElf_Phdr */
@@ -79,12 +83,9 @@ char *elf_notes_build_id(struct cursor notes)
 	return NULL;
 }
 
-static char *find_build_id(const struct elf_file *file)
+static char *read_build_id_from_segments(const struct elf_file *file)
 {
-	/* In a separate debug file only the sections can be relied on. */
-	g_autoptr(GBytes) section =
-		elf_file_section_bytes(file, ".note.gnu.build-id", MOST_NOTE_BYTES, NULL);
-	char *id = section ? elf_notes_build_id(cursor_over_bytes(section)) : NULL;
+	char *id = NULL;
 
 	for (unsigned i = 0; !id && i < file->segments->len; i++) {
 		const GElf_Phdr *segment = segment_at(file, i);
@@ -97,6 +98,16 @@ static char *find_build_id(const struct elf_file *file)
 		id = notes ? elf_notes_build_id(cursor_over_bytes(notes)) : NULL;
 	}
 	return id;
+}
+
+/* In a separate debug file only the sections can be relied on. */
+static char *find_build_id(const struct elf_file *file)
+{
+	g_autoptr(GBytes) section =
+		elf_file_section_bytes(file, ".note.gnu.build-id", MOST_NOTE_BYTES, NULL);
+
+	return section ? elf_notes_build_id(cursor_over_bytes(section))
+		       : read_build_id_from_segments(file);
 }
 
 static size_t find_section_names(Elf *elf)
@@ -112,12 +123,6 @@ static size_t find_section_names(Elf *elf)
 	return is_sane ? index : 0;
 }
 
-static uint64_t stamp_of(const struct stat *status)
-{
-	return ((uint64_t)status->st_mtim.tv_sec << 30) + (uint64_t)status->st_mtim.tv_nsec +
-	       ((uint64_t)status->st_size << 24);
-}
-
 struct elf_file *elf_file_open(int fd, enum elf_access access)
 {
 	AUTO(elf_file) *file = g_new0(struct elf_file, 1);
@@ -128,7 +133,8 @@ struct elf_file *elf_file_open(int fd, enum elf_access access)
 	file->segments = g_array_new(false, false, sizeof(GElf_Phdr));
 	if (fd < 0 || fstat(fd, &status) < 0 || !has_plain_header(fd))
 		return NULL;
-	file->stamp = stamp_of(&status);
+	file->size = status.st_size;
+	file->written_ns = timespec_ns(status.st_mtim);
 	file->is_mapped = access == ELF_ACCESS_MAP && status.st_size >= SMALLEST_MAPPED_FILE;
 	elf_version(EV_CURRENT);
 	file->elf = elf_begin(fd, file->is_mapped ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
@@ -179,6 +185,8 @@ char *elf_file_hash(const struct elf_file *file)
 	uint8_t block[1 << 16];
 	ssize_t got;
 
+	if (file->size > LARGEST_HASHED_FILE)
+		return NULL;
 	for (off_t at = 0; (got = pread(file->fd, block, sizeof(block), at)) > 0; at += got)
 		g_checksum_update(checksum, block, got);
 	return g_strdup(g_checksum_get_string(checksum));
@@ -188,12 +196,19 @@ bool elf_file_has_changed(const struct elf_file *file)
 {
 	struct stat now;
 
-	return fstat(file->fd, &now) < 0 || stamp_of(&now) != file->stamp;
+	if (fstat(file->fd, &now) < 0 || now.st_size != file->size)
+		return true;
+	if (timespec_ns(now.st_mtim) == file->written_ns)
+		return false;
+	g_autofree char *build_id = read_build_id_from_segments(file); /* it may only be touched */
+
+	return !build_id || g_strcmp0(build_id, file->build_id) != 0;
 }
 
 uint64_t elf_file_stamp(const struct elf_file *file)
 {
-	return file->stamp;
+	return ((uint64_t)file->size << 32) +
+	       (file->build_id ? g_str_hash(file->build_id) : (uint64_t)file->written_ns);
 }
 
 bool elf_file_is_mapped(const struct elf_file *file)
@@ -261,7 +276,8 @@ GBytes *elf_file_section_bytes(const struct elf_file *file, const char *name, si
 	if (!section || header.sh_size > limit)
 		return NULL;
 	if ((header.sh_flags & SHF_COMPRESSED) &&
-	    (!gelf_getchdr(section, &compressed) || compressed.ch_size > limit ||
+	    (!gelf_getchdr(section, &compressed) ||
+	     compressed.ch_size > MIN(limit, header.sh_size * MOST_COMPRESSION) ||
 	     elf_compress(section, 0, 0) < 0))
 		return NULL;
 	const Elf_Data *data = elf_rawdata(section, NULL);

@@ -31,13 +31,13 @@ Elf *elf_file_handle(const struct elf_file *file);
 /* In hexadecimal; NULL if it has none. */
 const char *elf_file_build_id(const struct elf_file *file);
 
-/* The SHA-256 of the whole file in hexadecimal, which stands in for a missing build id. */
+/* Its SHA-256 in hexadecimal, which stands in for a missing build id. NULL above 512 MB. */
 char *elf_file_hash(const struct elf_file *file);
 
-/* A number that differs between two openings of a file if someone wrote to it in between. */
+/* A number that differs between two openings of a file if its content changed in between. */
 uint64_t elf_file_stamp(const struct elf_file *file);
 
-/* Whether someone has written to the file since it was opened. */
+/* Whether the file has been overwritten since it was opened. */
 bool elf_file_has_changed(const struct elf_file *file);
 
 /* Whether such a write would also change the sections that have been read already. */

@@ -5,7 +5,7 @@
 #include "base/sorted.h"
 
 enum {
-	MOST_SECTION_BYTES = 128 << 20,
+	MOST_SECTION_BYTES = 64 << 20,
 	LONGEST_AUGMENTATION = 16,
 };
 

@@ -10,6 +10,7 @@
 enum {
 	MOST_FUNCTION_BYTES = 64 << 20, /* held for one process */
 	MAP_BLOCK_BYTES = 256 << 10,
+	MAP_TAIL_BYTES = 64,
 	DUMP_RECORDS_PER_READ = 4096,
 
 	DUMP_MAGIC = 0x4a695444,
@@ -25,6 +26,7 @@ struct jit_symbols {
 	size_t held_bytes;
 	uint32_t last_serial;
 	off_t map_offset;
+	uint8_t map_tail[MAP_TAIL_BYTES]; /* what was last read, up to `map_offset` */
 	off_t dump_offset;
 	bool dump_has_own_clock;
 };
@@ -105,26 +107,42 @@ static void parse_map_line(struct jit_symbols *symbols, char *line)
 		add_function(symbols, start, size, g_strstrip(line));
 }
 
+static void read_tail(const struct jit_symbols *symbols, int fd, uint8_t *tail)
+{
+	off_t size = MIN(symbols->map_offset, MAP_TAIL_BYTES);
+
+	memset(tail, 0, MAP_TAIL_BYTES);
+	(void)!pread(fd, tail, (size_t)size, symbols->map_offset - size);
+}
+
 bool jit_symbols_read_map(struct jit_symbols *symbols, int fd)
 {
+	uint8_t tail[MAP_TAIL_BYTES];
 	struct stat status;
 
-	if (fstat(fd, &status) < 0 || status.st_size == symbols->map_offset)
+	if (fstat(fd, &status) < 0)
 		return false;
-	if (status.st_size < symbols->map_offset) /* a JVM writes its map anew on each request */
+	read_tail(symbols, fd, tail);
+	/* A JVM writes its map anew on each request. */
+	if (memcmp(tail, symbols->map_tail, sizeof(tail)) != 0)
 		symbols->map_offset = 0;
+	if (status.st_size <= symbols->map_offset)
+		return false;
 	g_autofree char *block = g_malloc(MAP_BLOCK_BYTES);
 	ssize_t size = pread(fd, block, MAP_BLOCK_BYTES, symbols->map_offset);
 	char *line = block;
 
-	/* A last line without its newline is still being written. */
+	/* A last line without its newline is still being written, unless it is absurdly long. */
 	for (char *end; size > 0 && (end = memchr(line, '\n', (size_t)(block + size - line)));) {
 		*end = '\0';
 		parse_map_line(symbols, line);
 		line = end + 1;
 	}
-	symbols->map_offset += line - block;
-	return line > block;
+	off_t taken = line == block && size == MAP_BLOCK_BYTES ? size : line - block;
+
+	symbols->map_offset += taken;
+	read_tail(symbols, fd, symbols->map_tail);
+	return taken > 0;
 }
 
 static bool read_dump_header(struct jit_symbols *symbols, int fd)

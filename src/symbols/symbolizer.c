@@ -57,13 +57,6 @@ bool symbolizer_is_stale(const struct symbolizer *symbolizer)
 	return is_stale(symbolizer->binary) || is_stale(symbolizer->debug);
 }
 
-bool symbolizer_address_of(const struct symbolizer *symbolizer, uint64_t offset, uint64_t *address)
-{
-	if (symbolizer->binary)
-		*address = elf_file_address_of(symbolizer->binary, offset, 1);
-	return symbolizer->binary != NULL;
-}
-
 static const char *plain_name(struct symbolizer *symbolizer, const char *mangled)
 {
 	char *plain = mangled ? g_hash_table_lookup(symbolizer->demangled, mangled) : NULL;

@@ -20,8 +20,5 @@ DEFINE_AUTO(symbolizer)
 /* Whether a file that it maps has been overwritten, after which no look-up is safe. */
 bool symbolizer_is_stale(const struct symbolizer *symbolizer);
 
-/* The address of the code at `offset` in the binary. False if only a debug file is at hand. */
-bool symbolizer_address_of(const struct symbolizer *symbolizer, uint64_t offset, uint64_t *address);
-
 /* The strings in `symbol` last as the symbolizer does. It always has at least one level. */
 void symbolizer_find(struct symbolizer *symbolizer, uint64_t address, struct symbol *symbol);

@@ -46,6 +46,7 @@ static void load_frames(struct code *code, struct model *model)
 				.address = (uint64_t)events_get(events, row, FRAME_ADDRESS),
 				.module = module < code->modules->len ? (uint32_t)module : 0,
 				.is_return = events_get(events, row, FRAME_IS_RETURN),
+				.is_guessed = events_get(events, row, FRAME_IS_GUESSED),
 			};
 	}
 }
@@ -175,12 +176,14 @@ static void load_stacks(struct code *code, struct model *model)
 		    frame >= code->frames->len)
 			continue;
 		const struct code_stack *outer = code_stack(code, parent);
+		const struct code_frame *leaf = code_frame(code, frame);
 
 		*code_stack(code, id) = (struct code_stack){
 			.parent = (uint32_t)parent,
 			.frame = (uint32_t)frame,
-			.path = extend_path(code, &path_ids, outer->path, code_frame(code, frame)),
+			.path = extend_path(code, &path_ids, outer->path, leaf),
 			.outermost_frame = outer->outermost_frame ?: (uint32_t)frame,
+			.guessed_module = leaf->is_guessed ? leaf->module : outer->guessed_module,
 			.root = outer->root,
 		};
 	}

@@ -37,7 +37,8 @@ struct code_frame {
 	uint32_t first_level; /* the function that holds it; then those inlined, outermost first */
 	uint8_t level_count;
 	bool is_return;
-	bool has_name; /* from a symbol, rather than made up or unknown */
+	bool is_guessed; /* a frame pointer stood in for its unwind rule */
+	bool has_name;	 /* from a symbol, rather than made up or unknown */
 };
 
 struct code_stack {
@@ -45,6 +46,7 @@ struct code_stack {
 	uint32_t frame; /* 0 in a root */
 	uint32_t path;
 	uint32_t outermost_frame;
+	uint32_t guessed_module; /* of its innermost guessed frame, if it has one */
 	enum stack_root root;
 };
 

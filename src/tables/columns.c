@@ -48,6 +48,11 @@ int64_t stack_outermost_module(const struct model *model, int64_t stack)
 	return code_frame(model->code, code_stack(model->code, stack)->outermost_frame)->module;
 }
 
+int64_t stack_guessed_module(const struct model *model, int64_t stack)
+{
+	return code_stack(model->code, stack)->guessed_module;
+}
+
 int64_t lifetime_duration(const struct model *model, int64_t start_ns, int64_t end_ns)
 {
 	return MAX(MIN(end_ns, trace_summary(model->trace)->duration_ns) - MAX(start_ns, 0), 0);

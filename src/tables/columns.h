@@ -15,6 +15,7 @@ int64_t stack_path(const struct model *model, int64_t stack);
 int64_t stack_end(const struct model *model, int64_t stack);
 int64_t stack_root(const struct model *model, int64_t stack);
 int64_t stack_outermost_module(const struct model *model, int64_t stack);
+int64_t stack_guessed_module(const struct model *model, int64_t stack);
 
 /* clang-format off */
 #define ACTOR_COLUMNS(vector)                                                                      \
@@ -29,6 +30,7 @@ int64_t stack_outermost_module(const struct model *model, int64_t stack);
 	{ "stack", COLUMN_STACK, vector, stack_path, COLUMN_DETAIL },                              \
 	{ "stack_id", COLUMN_NUMBER, vector, NULL, COLUMN_INTERNAL },                              \
 	{ "stack_root", COLUMN_NUMBER, vector, stack_root, COLUMN_INTERNAL },                      \
+	{ "guessed_module", COLUMN_NUMBER, vector, stack_guessed_module, COLUMN_INTERNAL },        \
 	{ "outermost_module", COLUMN_NUMBER, vector, stack_outermost_module, COLUMN_INTERNAL }
 
 /* Read from the first four vectors, which LIFETIME_VALUES() fills. */

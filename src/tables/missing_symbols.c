@@ -5,9 +5,7 @@
 static bool could_improve(const struct code *code, const struct model *model,
 			  const struct code_frame *frame)
 {
-	enum module_kind kind = code_module(code, frame->module)->kind;
-
-	if (!frame->module || (kind != MODULE_ELF && kind != MODULE_UNREAD))
+	if (!frame->module || code_module(code, frame->module)->kind != MODULE_ELF)
 		return false;
 	return !frame->level_count ||
 	       (model->symbol_folders && !code_level(code, frame->first_level)->source);
@@ -43,15 +41,11 @@ static struct symbolizer *open_module(const struct code *code, struct model *mod
 static void name_frames(struct code *code, struct model *model, uint32_t module, GArray *frames)
 {
 	AUTO(symbolizer) *symbolizer = open_module(code, model, module);
-	bool has_offsets = code_module(code, module)->kind == MODULE_UNREAD;
 
 	for (unsigned i = 0; symbolizer && i < frames->len; i++) {
 		struct code_frame *frame = code_frame(code, g_array_index(frames, uint32_t, i));
 		struct symbol symbol;
 
-		if (has_offsets &&
-		    !symbolizer_address_of(symbolizer, frame->address, &frame->address))
-			return;
 		symbolizer_find(symbolizer, frame->address - frame->is_return, &symbol);
 		if (symbol.levels[0].function && !(symbol.is_made_up && frame->level_count))
 			code_name_frame(code, frame, &symbol);

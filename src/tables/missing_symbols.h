@@ -1,6 +1,6 @@
 /*
- * Names from this machine's files, for the frames that a trace does not name: it was cut short,
- * or the recorder could not open a binary. Only a file with the recorded content is used.
+ * Names from this machine's files, for the frames that a trace does not name because it was cut
+ * short. Only a file with the recorded content is used.
  *
  * If symbol folders were given, frames with made-up names or without lines are looked up too.
  */

@@ -26,6 +26,7 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[FRAME_MODULE] = { "module", FIELD_MODULE },
 		[FRAME_ADDRESS] = { "address", FIELD_ADDRESS },
 		[FRAME_IS_RETURN] = { "is_return", FIELD_U32 },
+		[FRAME_IS_GUESSED] = { "is_guessed", FIELD_U32 },
 	} },
 	[EVENT_SYMBOL] = { "symbol", {
 		[SYMBOL_FRAME] = { "frame", FIELD_FRAME, CODING_DELTA },

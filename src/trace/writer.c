@@ -11,6 +11,9 @@
 
 enum {
 	COMPRESSION_LEVEL = 3,
+	MOST_INDEX_BYTES = 16 << 20, /* a trace of many hours goes without one */
+	MOST_STRING_BYTES = 16 << 20,
+	BYTES_PER_STRING = 40,	  /* that the pool needs to find it */
 	FLUSH_AT_BYTES = 1 << 20, /* of one kind's FIELD_BYTES values */
 };
 
@@ -33,8 +36,12 @@ struct trace_writer {
 	GByteArray *index;
 	struct trace_writer_totals totals;
 
+	/* These two are forgotten when they grow large, and what recurs is then defined again. */
 	struct string_pool *strings;
 	struct id_map stacks;
+	size_t string_bytes;
+	uint32_t forgotten_strings;
+	uint32_t stack_count;
 	uint32_t last_module;
 	uint32_t last_frame;
 };
@@ -56,7 +63,8 @@ static void add_chunk(struct trace_writer *writer, struct chunk chunk, const GBy
 	chunk.plain_size = plain->len;
 	chunk.stored_size = is_packed ? (uint32_t)packed_size : plain->len;
 	chunk.checksum = chunk_checksum(stored, chunk.stored_size);
-	if (chunk.type == CHUNK_SCHEMAS || chunk.type == CHUNK_EVENTS) {
+	if ((chunk.type == CHUNK_SCHEMAS || chunk.type == CHUNK_EVENTS) &&
+	    writer->index->len <= MOST_INDEX_BYTES) {
 		encode_le(writer->index, next_offset(writer), 8);
 		chunk_encode_header(writer->index, &chunk);
 	}
@@ -203,14 +211,28 @@ void trace_write_values(struct trace_writer *writer, enum event_kind kind, const
 	write_row(writer, kind, values, NULL);
 }
 
+static void forget_strings(struct trace_writer *writer)
+{
+	writer->forgotten_strings += string_pool_count(writer->strings) - 1;
+	writer->string_bytes = 0;
+	string_pool_free(writer->strings);
+	writer->strings = string_pool_new();
+}
+
 uint32_t trace_write_string(struct trace_writer *writer, const char *text)
 {
+	if (!text || !*text)
+		return 0;
+	if (writer->string_bytes > MOST_STRING_BYTES)
+		forget_strings(writer);
 	uint32_t known = string_pool_count(writer->strings);
-	uint32_t id = string_pool_intern(writer->strings, text);
+	uint32_t place = string_pool_intern(writer->strings, text);
+	uint32_t id = writer->forgotten_strings + place;
 
-	if (id == known) {
+	if (place == known) {
 		int64_t values[EVENT_MAX_FIELDS] = { id, [STRING_BYTES] = (int64_t)strlen(text) };
 
+		writer->string_bytes += strlen(text) + BYTES_PER_STRING;
 		write_row(writer, EVENT_STRING, values, text);
 	}
 	return id;
@@ -221,8 +243,8 @@ uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_
 	uint32_t id = id_map_get(&writer->stacks, parent, frame);
 
 	if (!id) {
-		id = STACK_FIRST_ID + (uint32_t)writer->stacks.count;
-		id_map_put(&writer->stacks, parent, frame, id);
+		id = STACK_FIRST_ID + writer->stack_count++;
+		id_map_cache(&writer->stacks, parent, frame, id);
 		trace_write(writer, EVENT_STACK,
 			    id, [STACK_PARENT] = parent, [STACK_FRAME] = frame);
 	}
@@ -240,10 +262,13 @@ uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, 
 }
 
 uint32_t trace_write_frame(struct trace_writer *writer, uint32_t module, uint64_t address,
-			   bool is_return)
+			   unsigned traits)
 {
-	trace_write(writer, EVENT_FRAME, ++writer->last_frame, [FRAME_MODULE] = module,
-		    [FRAME_ADDRESS] = (int64_t)address, [FRAME_IS_RETURN] = is_return);
+	trace_write(
+		writer, EVENT_FRAME,
+		++writer->last_frame, [FRAME_MODULE] = module, [FRAME_ADDRESS] = (int64_t)address,
+		[FRAME_IS_RETURN] = !!(traits & FRAME_TRAIT_RETURN),
+		[FRAME_IS_GUESSED] = !!(traits & FRAME_TRAIT_GUESSED));
 	return writer->last_frame;
 }
 
@@ -266,10 +291,8 @@ struct error *trace_writer_flush(struct trace_writer *writer)
 struct error *trace_writer_finish(struct trace_writer *writer, int64_t end_ns)
 {
 	g_autoptr(GByteArray) index_offset = g_byte_array_new();
-	bool index_fits;
-
 	write_pending(writer);
-	index_fits = writer->index->len <= CHUNK_MAX_BYTES;
+	bool index_fits = writer->index->len <= MOST_INDEX_BYTES;
 	encode_le(index_offset, index_fits ? next_offset(writer) : 0, 8);
 	if (index_fits)
 		add_chunk(writer, (struct chunk){ .type = CHUNK_INDEX }, writer->index);

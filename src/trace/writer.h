@@ -11,6 +11,11 @@
 
 struct trace_writer;
 
+enum frame_trait {
+	FRAME_TRAIT_RETURN = 1 << 0,
+	FRAME_TRAIT_GUESSED = 1 << 1,
+};
+
 struct trace_writer_totals {
 	uint64_t events;
 	uint64_t lost_events;
@@ -30,7 +35,7 @@ void trace_write_values(struct trace_writer *writer, enum event_kind kind, const
 #define trace_write(writer, kind, ...)                                                             \
 	trace_write_values(writer, kind, (const int64_t[EVENT_MAX_FIELDS]){ __VA_ARGS__ })
 
-/* These two return the same id for the same arguments, and define it the first time. */
+/* These two define an id the first time, and as a rule return that one from then on. */
 uint32_t trace_write_string(struct trace_writer *writer, const char *text);
 uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_t frame);
 
@@ -38,7 +43,7 @@ uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_
 uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, const char *name,
 			    const char *path, const char *build_id);
 uint32_t trace_write_frame(struct trace_writer *writer, uint32_t module, uint64_t address,
-			   bool is_return);
+			   unsigned traits);
 
 /* Keeps the whole of a module that is in no file, such as the vDSO. */
 void trace_write_module_image(struct trace_writer *writer, uint32_t module, GBytes *image);

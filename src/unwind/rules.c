@@ -76,7 +76,7 @@ const struct frame_rules *unwind_rules_find(struct unwind_rules *rules, uint64_t
 
 	if (!id) {
 		id = work_out(rules, address);
-		id_map_put(&rules->by_address, address, 0, id);
+		id_map_cache(&rules->by_address, address, 0, id);
 	}
 	return rules->distinct->pdata[id - 1];
 }

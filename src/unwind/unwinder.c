@@ -83,6 +83,10 @@ static bool step_by_rules(struct walk *walk, const struct frame_rules *rules)
 	/* A page that could not be copied reads as zeros. */
 	if (!(caller.known & (1U << IP)) || !caller.values[IP])
 		return stop(walk, UNWIND_OUT_OF_STACK);
+	/* Each call takes stack, so a walk that does not rise would go round in circles. */
+	if (walk->is_return && !rules->is_signal_frame &&
+	    caller.values[SP] <= walk->registers.values[SP])
+		return stop(walk, UNWIND_NO_RULE);
 	walk->registers = caller;
 	walk->is_return = !rules->is_signal_frame;
 	walk->came_by_frame_pointer = false;
@@ -159,6 +163,13 @@ static const struct frame_rules *rules_at(struct code_place place, bool may_foll
 	return rules;
 }
 
+/* makecontext() gives a coroutine's first function the start of another to return to. */
+static bool is_coroutine_root(struct code_place place)
+{
+	return place.rules && unwind_rules_find(place.rules, place.address + 1) &&
+	       !unwind_rules_follows_call(place.rules, place.address + 1);
+}
+
 enum unwind_end unwind_stack(const struct snapshot *snapshot, const struct code_map *code,
 			     struct unwound_frame *frames, size_t capacity, size_t *count)
 {
@@ -175,13 +186,23 @@ enum unwind_end unwind_stack(const struct snapshot *snapshot, const struct code_
 		const struct frame_rules *rules =
 			rules_at(place, is_first && snapshot->is_in_kernel);
 
+		struct unwound_frame *frame = &frames[(*count)++];
+		bool is_root = !rules && walk.is_return && is_coroutine_root(place);
+
 		/* The kernel, not a call, pushed the address of the signal trampoline. */
-		frames[(*count)++] = (struct unwound_frame){
+		*frame = (struct unwound_frame){
 			.owner = place.owner,
 			.address = address,
-			.is_return = walk.is_return && !(rules && rules->is_signal_frame),
+			.is_return =
+				walk.is_return && !is_root && !(rules && rules->is_signal_frame),
 		};
-		if (!(rules ? step_by_rules(&walk, rules) : step_without_rules(&walk, place.rules)))
+		if (is_root)
+			return UNWIND_WHOLE;
+		bool goes_on = rules ? step_by_rules(&walk, rules)
+				     : step_without_rules(&walk, place.rules);
+
+		frame->is_guessed = goes_on && walk.came_by_frame_pointer && place.rules;
+		if (!goes_on)
 			return walk.end;
 	}
 	return UNWIND_TOO_DEEP;

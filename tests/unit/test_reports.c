@@ -26,8 +26,7 @@ static uint32_t frame_of(struct script *script, const char *function)
 
 	if (!frame) {
 		frame = trace_write_frame(script->writer, script->module,
-					  0x1008 + 0x100 * g_hash_table_size(script->frames),
-					  false);
+					  0x1008 + 0x100 * g_hash_table_size(script->frames), 0);
 		trace_write(script->writer, EVENT_SYMBOL,
 			    frame, [SYMBOL_FUNCTION] = text(script, function));
 		g_hash_table_insert(script->frames, g_strdup(function), GUINT_TO_POINTER(frame));

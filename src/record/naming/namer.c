@@ -18,8 +18,8 @@
 #define BATCH_EVERY_NS (200 * NS_PER_MS)
 #define CLOSE_AFTER_NS (60 * NS_PER_S)
 #define ANSWER_WITHIN_NS (30 * NS_PER_S)
-#define FINISH_LINES_WITHIN_NS NS_PER_S
-#define FINISH_NAMES_WITHIN_NS (5 * NS_PER_S)
+#define FINISH_LINES_WITHIN_NS (700 * NS_PER_MS)
+#define FINISH_NAMES_WITHIN_NS (3 * NS_PER_S)
 
 enum {
 	STRIKES_FOR_NAMES_ONLY = 1,
@@ -108,11 +108,14 @@ void namer_free(struct namer *namer)
 
 static void blame_current_job(struct namer *namer)
 {
-	struct job *job = g_queue_peek_head(&namer->queue);
+	struct job *job = g_queue_pop_head(&namer->queue);
 
-	if (job && ++job->strikes >= STRIKES_TO_GIVE_UP)
-		g_array_set_size(job->unnamed, 0);
 	stop_worker(namer);
+	if (!job)
+		return;
+	g_queue_push_tail(&namer->queue, job); /* so that it holds no other up */
+	if (++job->strikes >= STRIKES_TO_GIVE_UP)
+		g_array_set_size(job->unnamed, 0);
 }
 
 /* The worker has read hostile files, so its words are no more trusted than they are. */
@@ -224,7 +227,6 @@ static bool send_request(struct namer *namer, struct job *job)
 	if (!packet_send(namer->socket, request, fds,
 			 flags == REQUEST_OPEN ? 1 + (job->root >= 0) : 0))
 		return false;
-	fd_close(&job->root);
 	job->is_open = flags != REQUEST_CLOSE;
 	namer->sent_ns = clock_now_ns();
 	return true;
@@ -287,6 +289,7 @@ static void enqueue_if_due(void *id, void *value, void *context)
 		enqueue(namer, job);
 	} else if (job->fd >= 0 && namer->batch_ns - job->requested_ns > CLOSE_AFTER_NS) {
 		fd_close(&job->fd);
+		fd_close(&job->root);
 		enqueue(namer, job);
 	}
 }
@@ -326,7 +329,7 @@ void namer_finish(struct namer *namer)
 {
 	if (finish_within(namer, FINISH_LINES_WITHIN_NS))
 		return;
-	stop_worker(namer);
+	blame_current_job(namer);
 	namer->is_hurried = true;
 	finish_within(namer, FINISH_NAMES_WITHIN_NS);
 }

@@ -19,5 +19,5 @@ void namer_request(struct namer *namer, const struct module *module, uint32_t ti
 /* Sends what is due. The answers arrive through the main loop. */
 void namer_dispatch(struct namer *namer);
 
-/* Waits for all answers. If lines take over a second, the rest get names alone. */
+/* Waits for all answers. If lines take too long, the rest get names alone. */
 void namer_finish(struct namer *namer);

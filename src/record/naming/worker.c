@@ -23,7 +23,8 @@ static struct symbolizer *open_module(struct cursor *in, uint64_t flags, const i
 
 	if (!binary || elf_file_stamp(binary) != stamp)
 		return NULL;
-	*hash = elf_file_build_id(binary) ? NULL : elf_file_hash(binary);
+	if (!elf_file_build_id(binary) && !(flags & REQUEST_NAMES_ONLY))
+		*hash = elf_file_hash(binary);
 	struct elf_file *debug = search_debug_file(binary, path, root);
 
 	return symbolizer_new(take(binary), debug,

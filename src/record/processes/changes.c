@@ -19,7 +19,6 @@ void mapped_code_set_path(struct mapped_code *code, const char *path)
 void mapped_code_clear(struct mapped_code *code)
 {
 	g_free(code->path);
-	g_free(code->build_id);
 }
 
 void change_free(struct change *change)

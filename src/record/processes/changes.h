@@ -13,10 +13,10 @@ struct mapped_code {
 	uint64_t offset;
 	char *path; /* or a name such as "[vdso]" */
 	bool is_deleted;
-	char *build_id; /* if it is NULL, the next three identify the file */
 	uint64_t device;
 	uint64_t inode;
 	uint64_t generation;
+	bool has_generation; /* /proc does not give it */
 };
 
 /* Takes the kernel's " (deleted)" off the end of `path`. */

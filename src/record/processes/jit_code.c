@@ -16,7 +16,8 @@
 #define FILE_TIME_SLACK_NS (20 * NS_PER_MS) /* files and /proc both keep coarse times */
 
 enum {
-	MOST_READS_AT_ONCE = 256
+	READS_PER_SAMPLE = 4,
+	READS_TO_CATCH_UP = 64
 };
 
 struct unnamed_frame {
@@ -39,7 +40,7 @@ struct jit_code {
 	GArray *unnamed;
 };
 
-struct jit_code *jit_code_new(struct trace_writer *writer, uint32_t tid,
+struct jit_code *jit_code_new(struct trace_writer *writer, uint32_t pid, uint32_t tid,
 			      const struct process_origin *origin)
 {
 	struct jit_code *code = g_new(struct jit_code, 1);
@@ -56,6 +57,9 @@ struct jit_code *jit_code_new(struct trace_writer *writer, uint32_t tid,
 		.symbols = jit_symbols_new(),
 		.unnamed = g_array_new(false, false, sizeof(struct unnamed_frame)),
 	};
+	/* If it has ended already and was in no container, its /tmp was most likely ours. */
+	if (code->root < 0 && origin->inner_pid == pid)
+		code->root = procfs_open_root((uint32_t)getpid());
 	return code;
 }
 
@@ -93,25 +97,25 @@ static void look_for_map(struct jit_code *code)
 	if (fd < 0 || fstat(fd, &status) < 0 ||
 	    (status.st_uid != code->owner && status.st_uid != code->origin.uid))
 		return;
-	int64_t written_ns = status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec;
-
-	if (clock_convert_ns(CLOCK_REALTIME, written_ns) >=
-	    code->origin.start_ns - FILE_TIME_SLACK_NS)
+	if (clock_convert_ns(CLOCK_REALTIME, timespec_ns(status.st_mtim)) >=
+	    code->origin.start_ns - FILE_TIME_SLACK_NS) {
+		fd_close(&code->map);
 		code->map = take_fd(fd);
+	}
 }
 
-static void read_names(struct jit_code *code, int64_t time_ns)
+static void read_names(struct jit_code *code, int64_t time_ns, int most_reads)
 {
 	uint64_t monotonic_ns = (uint64_t)(time_ns - clock_convert_ns(CLOCK_MONOTONIC, 0));
 
 	code->read_ns = time_ns;
-	if (code->map < 0 && code->dump < 0 &&
-	    time_ns - code->looked_for_map_ns >= LOOK_FOR_MAP_EVERY_NS) {
+	/* Again and again, since a map can be replaced. */
+	if (code->dump < 0 && time_ns - code->looked_for_map_ns >= LOOK_FOR_MAP_EVERY_NS) {
 		code->looked_for_map_ns = time_ns;
 		look_for_map(code);
 	}
 	/* A dump says when each function came, so it is preferred to a map. */
-	for (int i = 0; i < MOST_READS_AT_ONCE; i++)
+	for (int i = 0; i < most_reads; i++)
 		if (!(code->dump >= 0
 			      ? jit_symbols_read_dump(code->symbols, code->dump, monotonic_ns)
 			      : jit_symbols_read_map(code->symbols, code->map)))
@@ -127,7 +131,7 @@ static void write_name(struct jit_code *code, uint32_t frame, const struct jit_f
 uint32_t jit_code_frame(struct jit_code *code, uint64_t address, bool is_return, int64_t time_ns)
 {
 	if (time_ns != code->read_ns)
-		read_names(code, time_ns);
+		read_names(code, time_ns, READS_PER_SAMPLE);
 	const struct jit_function *function = jit_symbols_find(code->symbols, address - is_return);
 	uint64_t key = address << 1 | is_return;
 	uint32_t serial = function ? function->serial : 0;
@@ -138,8 +142,9 @@ uint32_t jit_code_frame(struct jit_code *code, uint64_t address, bool is_return,
 	if (!code->module)
 		code->module =
 			trace_write_module(code->writer, MODULE_JIT, JIT_MODULE_NAME, NULL, NULL);
-	frame = trace_write_frame(code->writer, code->module, address, is_return);
-	id_map_put(&code->frames, key, serial, frame);
+	frame = trace_write_frame(code->writer, code->module, address,
+				  is_return ? FRAME_TRAIT_RETURN : 0);
+	id_map_cache(&code->frames, key, serial, frame);
 	if (function)
 		write_name(code, frame, function);
 	else
@@ -153,7 +158,7 @@ void jit_code_catch_up(struct jit_code *code, int64_t time_ns)
 	if (!code->unnamed->len)
 		return;
 	code->looked_for_map_ns = 0;
-	read_names(code, time_ns);
+	read_names(code, time_ns, READS_TO_CATCH_UP);
 	for (unsigned i = code->map >= 0 || code->dump >= 0 ? code->unnamed->len : 0; i-- > 0;) {
 		const struct unnamed_frame *frame =
 			&g_array_index(code->unnamed, struct unnamed_frame, i);

@@ -10,7 +10,7 @@
 struct jit_code;
 
 /* `tid` is a thread of the process, through which its own /tmp is found. */
-struct jit_code *jit_code_new(struct trace_writer *writer, uint32_t tid,
+struct jit_code *jit_code_new(struct trace_writer *writer, uint32_t pid, uint32_t tid,
 			      const struct process_origin *origin);
 void jit_code_free(struct jit_code *code);
 

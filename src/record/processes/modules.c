@@ -13,10 +13,17 @@
 #define VDSO_NAME "[vdso]"
 #define CLOSE_AFTER_NS (10 * NS_PER_S)
 
+/* While a module holds a file open, no other file can get that file's numbers. */
+struct open_file {
+	struct module *module;
+	unsigned opening;
+};
+
 struct modules {
 	struct trace_writer *writer;
 	GPtrArray *all;
-	GHashTable *by_key; /* a module can have several keys */
+	GHashTable *by_content;
+	GHashTable *by_file; /* of struct open_file, by the names that the kernel has for it */
 	struct module *vdso;
 };
 
@@ -24,6 +31,7 @@ static void close_module(struct module *module)
 {
 	g_clear_pointer(&module->rules, unwind_rules_free);
 	g_clear_pointer(&module->file, elf_file_free);
+	module->opening++;
 }
 
 static void free_module(void *pointer)
@@ -42,13 +50,15 @@ struct modules *modules_new(struct trace_writer *writer)
 
 	modules->writer = writer;
 	modules->all = g_ptr_array_new_with_free_func(free_module);
-	modules->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	modules->by_content = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	modules->by_file = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	return modules;
 }
 
 void modules_free(struct modules *modules)
 {
-	g_hash_table_unref(modules->by_key);
+	g_hash_table_unref(modules->by_content);
+	g_hash_table_unref(modules->by_file);
 	g_ptr_array_unref(modules->all);
 	g_free(modules);
 }
@@ -56,7 +66,7 @@ void modules_free(struct modules *modules)
 static struct module *module_for(struct modules *modules, const char *key, enum module_kind kind,
 				 const char *path, const char *build_id)
 {
-	struct module *module = g_hash_table_lookup(modules->by_key, key);
+	struct module *module = g_hash_table_lookup(modules->by_content, key);
 
 	if (module)
 		return module;
@@ -65,13 +75,8 @@ static struct module *module_for(struct modules *modules, const char *key, enum 
 		trace_write_module(modules->writer, kind, text_base_name(path), path, build_id);
 	module->path = g_strdup(path);
 	g_ptr_array_add(modules->all, module);
-	g_hash_table_insert(modules->by_key, g_strdup(key), module);
+	g_hash_table_insert(modules->by_content, g_strdup(key), module);
 	return module;
-}
-
-static char *build_key(const char *build_id, const char *path)
-{
-	return g_strconcat("build ", build_id, " ", path, NULL);
 }
 
 /* Takes `file`. Without a build id, `fallback_key` says which file it is. */
@@ -79,7 +84,8 @@ static struct module *module_with_file(struct modules *modules, const char *path
 				       struct elf_file *file, const char *fallback_key)
 {
 	const char *build_id = elf_file_build_id(file);
-	g_autofree char *key = build_id ? build_key(build_id, path) : g_strdup(fallback_key);
+	g_autofree char *key = build_id ? g_strconcat("build ", build_id, " ", path, NULL)
+					: g_strdup(fallback_key);
 	struct module *module = module_for(modules, key, MODULE_ELF, path, build_id);
 
 	close_module(module);
@@ -88,18 +94,34 @@ static struct module *module_with_file(struct modules *modules, const char *path
 	return module;
 }
 
+static void add_key(struct modules *modules, const char *key, struct module *module)
+{
+	struct open_file open = { module, module->opening };
+
+	g_hash_table_insert(modules->by_file, g_strdup(key), g_memdup2(&open, sizeof(open)));
+}
+
+static gboolean is_closed(void *key, void *value, void *unused)
+{
+	const struct open_file *open = value;
+
+	return open->opening != open->module->opening;
+}
+
 static struct module *find_open(struct modules *modules, const char *key)
 {
-	struct module *module = g_hash_table_lookup(modules->by_key, key);
+	struct open_file *open = g_hash_table_lookup(modules->by_file, key);
 
-	return module && module->file && !elf_file_has_changed(module->file) ? module : NULL;
+	if (!open || is_closed(NULL, open, NULL) || elf_file_has_changed(open->module->file))
+		return NULL;
+	return open->module;
 }
 
 static struct module *unread_module(struct modules *modules, const struct mapped_code *code)
 {
-	g_autofree char *key = g_strdup_printf("unread %s %s", code->build_id ?: "", code->path);
+	g_autofree char *key = g_strconcat("unread ", code->path, NULL);
 
-	return module_for(modules, key, MODULE_UNREAD, code->path, code->build_id);
+	return module_for(modules, key, MODULE_UNREAD, code->path, NULL);
 }
 
 /* Every 64-bit process has the same vDSO, so ours serves for all. */
@@ -122,29 +144,6 @@ static struct module *vdso_module(struct modules *modules, const struct mapped_c
 	return modules->vdso;
 }
 
-/*
- * Whether `fd` is the file that was mapped. Device numbers are never compared: on overlayfs and
- * btrfs a mapping's differs from the file's.
- */
-static bool is_mapped_file(const struct module_sighting *sighting, int fd, bool is_by_path)
-{
-	const struct mapped_code *code = sighting->code;
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status) < 0)
-		return false;
-	if (code->build_id) {
-		AUTO(elf_file) *file = elf_file_open(dup(fd), ELF_ACCESS_COPY);
-
-		return file && !g_strcmp0(elf_file_build_id(file), code->build_id);
-	}
-	int64_t changed_ns = status.st_ctim.tv_sec * NS_PER_S + status.st_ctim.tv_nsec;
-
-	/* A deleted file's inode number soon goes to another, but that one is newer. */
-	return !is_by_path || ((uint32_t)status.st_ino == (uint32_t)code->inode &&
-			       clock_convert_ns(CLOCK_REALTIME, changed_ns) <= sighting->time_ns);
-}
-
 static int open_mapping(const struct module_sighting *sighting)
 {
 	const struct mapped_code *code = sighting->code;
@@ -153,21 +152,36 @@ static int open_mapping(const struct module_sighting *sighting)
 				code->start, code->start + code->size);
 	AUTO_FD fd = file_open_regular(link);
 	g_autofree char *target = fd >= 0 ? g_file_read_link(link, NULL) : NULL;
+	struct stat status;
 
-	/* By now something else may be mapped at those addresses. */
-	if (!target || !is_mapped_file(sighting, fd, false))
+	if (!target || fstat(fd, &status) < 0)
 		return -1;
-	if (code->build_id || g_str_has_prefix(text_base_name(target), text_base_name(code->path)))
+	/* By now something else may be mapped at those addresses. */
+	if (status.st_ino == code->inode ||
+	    g_str_has_prefix(text_base_name(target), text_base_name(code->path)))
 		return take_fd(fd);
-	return is_mapped_file(sighting, fd, true) ? take_fd(fd) : -1;
+	return -1;
 }
 
+/*
+ * The file must be older than the mapping, since a deleted one's inode number soon goes to another.
+ * Seen from anyone else's root, its inode must agree as well. Device numbers are never compared:
+ * on overlayfs and btrfs a mapping's differs from the file's.
+ */
 static int open_by_path(const struct module_sighting *sighting, uint32_t viewer)
 {
 	AUTO_FD root = procfs_open_root(viewer);
 	AUTO_FD fd = file_open_in_root(root, sighting->code->path, 0);
+	struct stat status;
 
-	return is_mapped_file(sighting, fd, true) ? take_fd(fd) : -1;
+	if (fd < 0 || fstat(fd, &status) < 0 ||
+	    clock_convert_ns(CLOCK_REALTIME, timespec_ns(status.st_ctim)) > sighting->time_ns)
+		return -1;
+	bool is_own_view = viewer == sighting->viewers[0] && !sighting->code->is_deleted;
+
+	return is_own_view || (uint32_t)status.st_ino == (uint32_t)sighting->code->inode
+		       ? take_fd(fd)
+		       : -1;
 }
 
 int module_sighting_open(const struct module_sighting *sighting)
@@ -201,7 +215,7 @@ static struct module *module_of_fd(struct modules *modules, const char *path, in
 
 	if (file) {
 		module = module_with_file(modules, path, file, key);
-		g_hash_table_insert(modules->by_key, take(key), module);
+		add_key(modules, key, module);
 	}
 	return module;
 }
@@ -210,23 +224,20 @@ static struct module *file_module(struct modules *modules, const struct module_s
 {
 	const struct mapped_code *code = sighting->code;
 	g_autofree char *key =
-		code->build_id
-			? build_key(code->build_id, code->path)
-			: g_strdup_printf("mapped %" PRIx64 " %" PRIx64 " %" PRIx64 " %s",
-					  code->device, code->inode, code->generation, code->path);
-	struct module *known = find_open(modules, key);
+		g_strdup_printf("mapped %" PRIx64 " %" PRIx64 " %" PRIx64 " %s", code->device,
+				code->inode, code->generation, code->path);
+	struct module *module = find_open(modules, key);
 
-	/* An inode number is not proof, and is trusted only when the file cannot be reached. */
-	if (known && code->build_id)
-		return known;
+	/* Without the generation, files in two btrfs subvolumes can look the same. */
+	if (module && code->has_generation)
+		return module;
 	int fd = module_sighting_open(sighting);
 
 	if (fd < 0)
-		return known ?: unread_module(modules, code);
-	struct module *module = module_of_fd(modules, code->path, fd);
-
+		return module ?: unread_module(modules, code);
+	module = module_of_fd(modules, code->path, fd);
 	if (module)
-		g_hash_table_insert(modules->by_key, take(key), module);
+		add_key(modules, key, module);
 	return module;
 }
 
@@ -253,4 +264,5 @@ void modules_close_unused(struct modules *modules, int64_t now_ns)
 		else if (now_ns - module->mapped_ns > CLOSE_AFTER_NS)
 			close_module(module);
 	}
+	g_hash_table_foreach_remove(modules->by_file, is_closed, NULL);
 }

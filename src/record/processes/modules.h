@@ -1,6 +1,6 @@
 /*
  * The binaries that traced processes map. Each is opened once, through the eyes of a process
- * that maps it, checked by content, and held open, so that deleting it changes nothing.
+ * that maps it, known by its content, and held open, so that deleting it changes nothing.
  */
 #pragma once
 
@@ -14,6 +14,7 @@ struct module {
 	struct elf_file *file;	    /* NULL if it could not be opened, or while nothing maps it */
 	struct unwind_rules *rules; /* likewise */
 	GBytes *unsaved_image;	    /* of the vDSO, until the trace needs it */
+	unsigned opening;	    /* changes whenever `file` does */
 	unsigned mapping_count;
 	int64_t mapped_ns; /* when it was last seen to be mapped */
 };

@@ -42,7 +42,7 @@ void process_free(struct process *process)
 struct jit_code *process_jit(struct process *process, uint32_t tid)
 {
 	if (!process->jit)
-		process->jit = jit_code_new(process->writer, tid, &process->origin);
+		process->jit = jit_code_new(process->writer, process->pid, tid, &process->origin);
 	return process->jit;
 }
 
@@ -97,18 +97,34 @@ void process_finish_exec(struct process *process, int64_t time_ns, const char *n
 }
 
 /* The kernel reports no munmap, and a hook on every system call would cost the whole machine. */
-void process_check_code(struct process *process, uint32_t tid, uint64_t code_pages, int64_t time_ns,
-			struct change_queue *changes)
+static void list_code(struct process *process, uint32_t tid, struct change_queue *changes)
 {
-	if (code_pages == process->code_pages || time_ns < process->next_check_ns)
-		return;
 	int64_t before_ns = clock_now_ns();
 
 	change_queue_add(changes, CHANGE_LISTED, before_ns, process->pid)->listing =
 		procfs_read_code(tid);
-	process->code_pages = code_pages;
 	process->next_check_ns = before_ns + MAX(CHECK_CODE_EVERY_NS,
 						 (clock_now_ns() - before_ns) * CHECK_COST_SHARE);
+}
+
+void process_check_code(struct process *process, uint32_t tid, uint64_t code_pages, int64_t time_ns,
+			struct change_queue *changes)
+{
+	if (process->active_ns)
+		process->active_ns = time_ns;
+	if (code_pages == process->code_pages || time_ns < process->next_check_ns)
+		return;
+	process->code_pages = code_pages;
+	list_code(process, tid, changes);
+}
+
+void process_check_if_quiet(struct process *process, int64_t now_ns, struct change_queue *changes)
+{
+	if (!process->active_ns || process->ended_ns ||
+	    now_ns - process->active_ns < CHECK_CODE_EVERY_NS)
+		return;
+	process->active_ns = 0;
+	list_code(process, process->pid, changes);
 }
 
 void process_catch_up(struct process *process, int64_t time_ns)

@@ -17,6 +17,7 @@ struct process {
 	int64_t ended_ns;
 	uint64_t code_pages;   /* as of the last check for unmapped code */
 	int64_t next_check_ns; /* no earlier than this */
+	int64_t active_ns; /* when it last mapped code, or ran since; 0 if that has been checked */
 };
 
 /* It has the code of `parent`, if that is not NULL. Writes the event of its start. */
@@ -36,6 +37,9 @@ void process_finish_exec(struct process *process, int64_t time_ns, const char *n
 /* Queues a listing of its code if a sample suggests that some was unmapped. */
 void process_check_code(struct process *process, uint32_t tid, uint64_t code_pages, int64_t time_ns,
 			struct change_queue *changes);
+
+/* The same for one that mapped code and has since gone quiet, so that no sample will tell. */
+void process_check_if_quiet(struct process *process, int64_t now_ns, struct change_queue *changes);
 
 /* `tid` is one of its threads. */
 struct jit_code *process_jit(struct process *process, uint32_t tid);

@@ -154,27 +154,43 @@ struct process *processes_adopt(struct processes *processes, uint32_t pid)
 	return process;
 }
 
-static void start_process(struct processes *processes, const struct change *change,
-			  const struct process *parent)
+static struct process *start_process(struct processes *processes, const struct change *change,
+				     const struct process *parent)
 {
 	uint32_t name = parent && !change->origin.is_kernel_thread
 				? parent->name
 				: trace_write_string(processes->writer, change->thread_name);
 
-	add_process(processes, process_new(processes->writer, change->pid, &change->origin, name,
-					   parent ? parent->command_line : 0, parent));
+	return add_process(processes, process_new(processes->writer, change->pid, &change->origin,
+						  name, parent ? parent->command_line : 0, parent));
 }
 
 static void apply_found(struct processes *processes, const struct change *change)
 {
-	if (!find_live_process(processes, change->pid) &&
+	const struct process *known = find_process(processes, change->pid);
+	/* An idle thread can first be seen as it exits, after another has ended their process. */
+	bool is_known = known && (!known->ended_ns || change->origin.start_ns <= known->ended_ns);
+
+	if (!is_known &&
 	    (change->origin.is_kernel_thread || !processes_adopt(processes, change->pid)))
 		start_process(processes, change, NULL);
 	const struct thread *thread = find_thread(processes, change->tid);
 
-	if (!thread || thread->ended_ns)
+	if (!thread || (thread->ended_ns && change->origin.start_ns > thread->ended_ns))
 		start_thread(processes, change->origin.start_ns, change->pid, change->tid,
 			     change->thread_name);
+}
+
+static void start_child(struct processes *processes, const struct change *change)
+{
+	bool is_command = change->creator_pid == change->pid; /* it is reported from its own exec */
+	const struct process *parent =
+		is_command ? NULL : find_process(processes, change->creator_pid);
+	struct process *child = start_process(processes, change, parent);
+
+	/* It was forked into the namespace or the cgroup, with code that we have not seen. */
+	if (!parent && !is_command && !change->origin.is_kernel_thread)
+		map_listed_code(processes, child, change->tid, change->time_ns);
 }
 
 static void apply_born(struct processes *processes, struct change *change)
@@ -185,7 +201,7 @@ static void apply_born(struct processes *processes, struct change *change)
 		return;
 	change->origin.start_ns = change->time_ns;
 	if (change->tid == change->pid)
-		start_process(processes, change, find_process(processes, change->creator_pid));
+		start_child(processes, change);
 	start_thread(processes, change->time_ns, change->pid, change->tid, change->thread_name);
 }
 
@@ -252,6 +268,7 @@ static void apply_change(struct processes *processes, struct change *change)
 		apply_exit(processes, process, change);
 		break;
 	case CHANGE_MAPPED:
+		process->active_ns = change->time_ns;
 		map_code(processes, process, change->tid, &change->code, change->time_ns);
 		break;
 	case CHANGE_LISTED:
@@ -305,19 +322,21 @@ static gboolean is_thread_forgotten(void *tid, void *value, void *now_ns)
 	return thread->ended_ns && *(int64_t *)now_ns - thread->ended_ns > KEEP_ENDED_NS;
 }
 
-static gboolean tidy_process(void *pid, void *value, void *now_ns)
+static gboolean tidy_process(void *pid, void *value, void *context)
 {
+	const struct processes *processes = context;
 	struct process *process = value;
 
 	if (process->jit)
-		process_catch_up(process, *(int64_t *)now_ns);
-	return process->ended_ns && *(int64_t *)now_ns - process->ended_ns > KEEP_ENDED_NS;
+		process_catch_up(process, processes->now_ns);
+	process_check_if_quiet(process, processes->now_ns, processes->changes);
+	return process->ended_ns && processes->now_ns - process->ended_ns > KEEP_ENDED_NS;
 }
 
 void processes_tidy(struct processes *processes)
 {
 	g_hash_table_foreach_remove(processes->threads, is_thread_forgotten, &processes->now_ns);
-	g_hash_table_foreach_remove(processes->by_pid, tidy_process, &processes->now_ns);
+	g_hash_table_foreach_remove(processes->by_pid, tidy_process, processes);
 	if (processes->modules)
 		modules_close_unused(processes->modules, processes->now_ns);
 }

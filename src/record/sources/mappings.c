@@ -5,14 +5,12 @@
 #include <time.h>
 
 #include "base/cursor.h"
-#include "base/text.h"
 #include "record/sources/perf_event.h"
 
 enum {
 	CONTROL_PAGE_BYTES = 4096,
 	DATA_BYTES = 1 << 20, /* per CPU: some 8,000 mappings */
-	BUILD_ID_SPACE = 20,
-	TIME_BYTES = 8, /* at the end of every record */
+	TIME_BYTES = 8,	      /* at the end of every record */
 };
 
 struct mapping_source {
@@ -21,6 +19,10 @@ struct mapping_source {
 	uint8_t record[UINT16_MAX];
 };
 
+/*
+ * Build ids are not asked for. Older kernels then flag the same record as having one for every
+ * later listener too, which would garble the recording of a perf that runs beside us.
+ */
 struct error *mapping_source_open(struct mapping_source **out)
 {
 	AUTO(mapping_source) *source = g_new0(struct mapping_source, 1);
@@ -30,7 +32,6 @@ struct error *mapping_source_open(struct mapping_source **out)
 		.sample_id_all = true,
 		.mmap = true,
 		.mmap2 = true,
-		.build_id = true,
 		.comm = true,
 		.comm_exec = true,
 		.use_clockid = true,
@@ -62,23 +63,17 @@ void mapping_source_free(struct mapping_source *source)
 	g_free(source);
 }
 
-static void read_mapping(struct cursor *in, bool has_build_id, struct mapped_code *code)
+static void read_mapping(struct cursor *in, struct mapped_code *code)
 {
 	code->start = cursor_le64(in);
 	code->size = cursor_le64(in);
 	code->offset = cursor_le64(in);
-	if (has_build_id) {
-		uint8_t size = (uint8_t)cursor_le32(in);
-		const uint8_t *id = cursor_bytes(in, BUILD_ID_SPACE);
+	uint32_t major = cursor_le32(in);
 
-		code->build_id = id ? text_hex(id, MIN(size, BUILD_ID_SPACE)) : NULL;
-	} else {
-		uint32_t major = cursor_le32(in);
-
-		code->device = makedev(major, cursor_le32(in));
-		code->inode = cursor_le64(in);
-		code->generation = cursor_le64(in);
-	}
+	code->device = makedev(major, cursor_le32(in));
+	code->inode = cursor_le64(in);
+	code->generation = cursor_le64(in);
+	code->has_generation = true;
 	cursor_bytes(in, 8); /* protection and flags */
 	mapped_code_set_path(code, cursor_string(in));
 }
@@ -99,7 +94,7 @@ static void queue_record(const struct perf_event_header *header, struct cursor i
 
 	change->tid = tid;
 	if (!is_exec)
-		read_mapping(&in, header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID, &change->code);
+		read_mapping(&in, &change->code);
 }
 
 static void copy_from_ring(const uint8_t *data, uint64_t position, void *out, size_t size)

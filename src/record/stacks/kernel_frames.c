@@ -83,7 +83,7 @@ static uint32_t unknown_frame(struct kernel_frames *frames)
 {
 	if (!frames->unknown_frame)
 		frames->unknown_frame = trace_write_frame(
-			frames->writer, module_id(frames, KERNEL_MODULE_NAME), 0, false);
+			frames->writer, module_id(frames, KERNEL_MODULE_NAME), 0, 0);
 	return frames->unknown_frame;
 }
 
@@ -109,7 +109,7 @@ static uint32_t frame_id(struct kernel_frames *frames, uint64_t address, bool is
 	g_autofree char *function = demangle(place.function);
 
 	frame = trace_write_frame(frames->writer, module_id(frames, place.module),
-				  place.address + is_return, is_return);
+				  place.address + is_return, is_return ? FRAME_TRAIT_RETURN : 0);
 	trace_write(frames->writer, EVENT_SYMBOL, [SYMBOL_FRAME] = frame,
 		    [SYMBOL_FUNCTION] = trace_write_string(frames->writer, function));
 	id_map_put(&frames->frames, address, is_return, frame);

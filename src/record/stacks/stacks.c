@@ -1,11 +1,23 @@
 #include "record/stacks/stacks.h"
 
+#include "base/clock.h"
 #include "base/id_map.h"
+#include "base/units.h"
 #include "record/stacks/kernel_frames.h"
 #include "unwind/unwinder.h"
 
+/* The deepest real stack takes a millisecond or two. Crafted unwind rules could take seconds. */
+#define LONGEST_WALK_NS (50 * NS_PER_MS)
+
 enum {
-	MOST_USER_FRAMES = 8192
+	MOST_USER_FRAMES = 8192,
+	FRAMES_PER_TIME_CHECK = 256
+};
+
+struct walk_context {
+	const struct process *process;
+	unsigned look_ups;
+	int64_t deadline_ns; /* in this thread's CPU time */
 };
 
 struct stacks {
@@ -13,6 +25,7 @@ struct stacks {
 	struct namer *namer;
 	struct kernel_frames *kernel;
 	struct id_map frames; /* by address and module */
+	bool is_hurried;
 	struct unwound_frame unwound[MOST_USER_FRAMES];
 };
 
@@ -33,14 +46,18 @@ void stacks_free(struct stacks *stacks)
 	g_free(stacks);
 }
 
+void stacks_hurry(struct stacks *stacks)
+{
+	stacks->is_hurried = true;
+}
+
 static uint64_t module_address(const struct mapping *mapping, uint64_t address)
 {
 	return address - mapping->start + mapping->module_address;
 }
 
-static struct code_place find_code(void *context, uint64_t address)
+static struct code_place place_in(const struct process *process, uint64_t address)
 {
-	const struct process *process = context;
 	struct mapping *mapping = process ? address_space_find(process->space, address) : NULL;
 
 	if (!mapping)
@@ -50,6 +67,20 @@ static struct code_place find_code(void *context, uint64_t address)
 		.rules = mapping->module ? mapping->module->rules : NULL,
 		.address = module_address(mapping, address),
 	};
+}
+
+static struct code_place find_code(void *context, uint64_t address)
+{
+	struct walk_context *walk = context;
+
+	if (++walk->look_ups % FRAMES_PER_TIME_CHECK == 0) {
+		int64_t now_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+		walk->deadline_ns = walk->deadline_ns ?: now_ns + LONGEST_WALK_NS;
+		if (now_ns > walk->deadline_ns)
+			return (struct code_place){ 0 };
+	}
+	return place_in(walk->process, address);
 }
 
 static uint32_t frame_id(struct stacks *stacks, struct process *process,
@@ -62,14 +93,16 @@ static uint32_t frame_id(struct stacks *stacks, struct process *process,
 		return jit_code_frame(process_jit(process, sample->tid), unwound->address,
 				      unwound->is_return, (int64_t)sample->time_ns);
 	uint64_t address = mapping ? module_address(mapping, unwound->address) : unwound->address;
-	uint64_t key = address << 1 | unwound->is_return;
+	unsigned traits = (unwound->is_return ? FRAME_TRAIT_RETURN : 0) |
+			  (unwound->is_guessed ? FRAME_TRAIT_GUESSED : 0);
+	uint64_t key = address << 2 | traits;
 	uint32_t module_id = module ? module->id : 0;
 	uint32_t frame = id_map_get(&stacks->frames, key, module_id);
 
 	if (frame)
 		return frame;
-	frame = trace_write_frame(stacks->writer, module_id, address, unwound->is_return);
-	id_map_put(&stacks->frames, key, module_id, frame);
+	frame = trace_write_frame(stacks->writer, module_id, address, traits);
+	id_map_cache(&stacks->frames, key, module_id, frame);
 	if (module && module->unsaved_image) {
 		trace_write_module_image(stacks->writer, module_id, module->unsaved_image);
 		g_clear_pointer(&module->unsaved_image, g_bytes_unref);
@@ -104,7 +137,7 @@ static enum stack_root walk(struct stacks *stacks, struct process *process,
 			    const struct sample_record *sample, size_t size, size_t *count)
 {
 	struct snapshot snapshot = snapshot_of(sample, size);
-	struct code_map code = { find_code, process };
+	struct code_map code = { find_code, &(struct walk_context){ process } };
 
 	switch (unwind_stack(&snapshot, &code, stacks->unwound, MOST_USER_FRAMES, count)) {
 	case UNWIND_WHOLE:
@@ -126,11 +159,11 @@ static enum stack_root take_address_only(struct stacks *stacks, struct process *
 	uint64_t address = sample->registers[UNWIND_INSTRUCTION_POINTER];
 	bool wants_no_stack = sample->user_state == USER_ADDRESS_ONLY;
 
-	stacks->unwound[0] = (struct unwound_frame){ find_code(process, address).owner, address };
+	stacks->unwound[0] = (struct unwound_frame){ place_in(process, address).owner, address };
 	*count = !(wants_no_stack && sample->kernel_frame_count);
 	if (wants_no_stack)
 		return STACK_NO_USER;
-	return sample->user_state == USER_STACK_LOST ? STACK_CUT_LOST : STACK_CUT_NO_RULE;
+	return sample->user_state == USER_32_BIT ? STACK_CUT_NO_RULE : STACK_CUT_LOST;
 }
 
 uint32_t stacks_write(struct stacks *stacks, struct process *process,
@@ -139,7 +172,7 @@ uint32_t stacks_write(struct stacks *stacks, struct process *process,
 	uint32_t stack = STACK_NO_USER;
 	size_t count = 0;
 
-	if (sample->user_state == USER_STACK)
+	if (sample->user_state == USER_STACK && !stacks->is_hurried)
 		stack = walk(stacks, process, sample, size, &count);
 	else if (sample->user_state != USER_NONE)
 		stack = take_address_only(stacks, process, sample, &count);

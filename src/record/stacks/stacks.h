@@ -10,6 +10,9 @@ struct stacks;
 struct stacks *stacks_new(struct trace_writer *writer, struct namer *namer);
 void stacks_free(struct stacks *stacks);
 
+/* From now on no user stack is walked, and each counts as lost. */
+void stacks_hurry(struct stacks *stacks);
+
 /*
  * `size` includes the bytes after `sample`, and `process` may be NULL. Sets `needs_more_stack`
  * if the walk ran off a copy whose size was only a guess.
