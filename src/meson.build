@@ -133,6 +133,7 @@ cli_sources = files(
   'cli/arguments.c',
   'cli/compat/words.c',
   'cli/compat/xperf.c',
+  'cli/compat/xperf_lists.c',
   'cli/compat/xperf_process.c',
   'cli/compat/xperf_record.c',
   'cli/console.c',

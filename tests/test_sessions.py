@@ -9,7 +9,7 @@ from support import AS_NOBODY
 # Only the script's shell may be left, and the runtime folder must be empty.
 NOTHING_LEFT = """
     sleep 0.2
-    test "$(echo /proc/[0-9]*)" = /proc/1
+    set -- /proc/[0-9]*; test "$*" = /proc/1
     test -z "$(ls -A run 2>/dev/null)"
     test -z "$(ls -A | grep '^.xlens')"
 """
@@ -47,21 +47,34 @@ def test_a_recorded_command_can_mark(box):
     assert "2 marks" in box.run("xlens", "report", "trace.xlens", "--range", "0", "same", status=2).stderr
 
 
-def test_an_older_trace_is_replaced_only_by_its_successor(box):
+def test_an_older_trace_is_kept(box):
     box.shell("""
         xlens record -- xlens mark old
-        xlens start; xlens mark other; xlens stop -o other.xlens
         xlens record -- no-such-program && exit 1
-        cp trace.xlens survivor.xlens
-        xlens start; xlens mark new; xlens stop""" + NOTHING_LEFT)
-    assert {path.name: marks(box, path) for path in box.folder.glob("*.xlens")} == {
-        "survivor.xlens": ["old"], "other.xlens": ["other"], "trace.xlens": ["new"]}
+        xlens start; xlens mark new
+        xlens record -- xlens mark beside
+        xlens stop""" + NOTHING_LEFT)
+    assert {path.name: marks(box, path) for path in box.folder.glob("trace*")} == {
+        "trace.xlens.old": ["old"], "trace.xlens": ["new", "beside"], "trace-2.xlens": ["beside"]}
+
+
+@pytest.mark.parametrize("mishap, path", [("rm t", "t"), ("mv t u", "u")])
+def test_a_trace_outlasts_its_name(box, mishap, path):
+    result = box.shell(f"xlens start -o t; xlens mark kept; {mishap}; xlens stop")
+    assert result.stdout == f"{box.folder / path}\n"
+    assert marks(box, path) == ["kept"]
+
+
+def test_stop_finds_a_session_that_ended_by_itself(box):
+    box.shell("xlens start --duration 100ms; sleep 1.5; xlens stop -o t" + NOTHING_LEFT)
+    assert box.info("t")["complete"] and box.info("t")["duration_ns"] < 10**9
 
 
 @pytest.mark.parametrize("command, status", [("", 0), ("-- sleep 60", 130)])
 def test_ctrl_c_stops_cleanly(box, command, status):
     (box.folder / "terminal.py").write_text(f"""if True:
-        import os, pty, time
+        import os, pty, signal, time
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         pid, terminal = pty.fork()
         if not pid:
             os.execvp("xlens", "xlens record {command}".split())
@@ -114,6 +127,7 @@ def test_analysis_needs_no_privilege(box):
     ("xlens start --interval 1us", 2, ["100us"]),
     ("xlens record --duration 5", 2, ["no unit"]),
     ("xlens record -o missing/t -- touch ran", 1, ["missing/t", "No such file", "another"]),
+    ("xlens start -- touch ran", 2, ["xlens record"]),
     ("xlens start -o .", 1, ["folder"]),
     ("xlens start -o link", 1, ["symbolic link"]),
     ("xlens record -- ./missing", 1, ["./missing", "No such file"]),

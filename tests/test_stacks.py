@@ -15,7 +15,7 @@ def record_shape(box, shape, *flags):
 
 
 def stacks_in(box, function):
-    samples = box.query("samples", f"function={function}")
+    samples = box.query("samples", f"function={function}", "stack!=cpu_us")
     assert len(samples) > 100
     return {(sample["stack_end"], *functions(sample)) for sample in samples}
 
@@ -89,7 +89,8 @@ def test_a_threads_stack_ends_at_clone(box):
 def test_a_coroutines_stack_is_learnt(box):
     record_shape(box, "coroutine")
     last = box.query("samples", "function=spinner")[-1]
-    assert functions(last)[-3:] == ["coroutine_main", "huge_frame", "spinner"]
+    assert functions(last) == ["__start_context", "coroutine_main", "huge_frame", "spinner"]
+    assert last["stack_end"] == "whole"
 
 
 def test_vdso_is_named_and_walked(box):
@@ -106,7 +107,8 @@ def test_kernel_frames_follow_the_users(box):
     assert len(samples) > 50 and whole_share(samples) == 1
     for sample in samples:
         modules = [frame.split("!")[0] for frame in sample["stack"]]
-        assert set(modules[modules.index("vmlinux"):]) == {"vmlinux"} == {sample["module"]}
+        entry = modules.index("vmlinux")
+        assert modules[0] == "stacks" and not set(modules[:entry]) & set(modules[entry:])
 
 
 @pytest.mark.parametrize("flags", [
@@ -128,6 +130,17 @@ def test_bad_stacks_are_not_silent(box):
     for view in ["overview", "function", "top-down"]:
         assert re.search(r"Warning: Whole stacks: .* stop in tableless\.", prose(box.report(view)))
     assert "tableless" in box.run("xlens", "report", "trace.xlens", "module", "--format=csv").stderr
+
+
+def test_a_walk_by_frame_pointers_is_declared(box):
+    box.compile("spin.c", "chained", "-fno-asynchronous-unwind-tables", "-fno-omit-frame-pointer")
+    box.record("./chained 200")
+    assert "frame pointers through chained" in prose(box.report())
+
+
+def test_rules_that_go_in_circles_cut_the_stack(box):
+    record_shape(box, "circular")
+    assert stacks_in(box, "goes_in_circles") == {("cut", "goes_in_circles", "goes_in_circles")}
 
 
 def test_short_lived_processes(box):

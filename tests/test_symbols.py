@@ -39,7 +39,8 @@ def test_lines_and_inlined_frames(box, flags):
     assert (top["function"], top["source"], top["line"]) == ("holds_inlined", str(source), line)
     assert functions(top)[-4:] == ["main", "holds_inlined", "inlined_outer", "inlined_inner"]
     assert int(top["bucket"], 16) == int(top["address"], 16) // 16 * 16
-    assert f"stacks.c:{line}" in box.run("addr2line", "-e", "stacks", top["address"]).stdout
+    gdb = box.run("gdb", "-batch", "-ex", f"info line *{top['address']}", "stacks").stdout
+    assert f"Line {line} of" in gdb
 
 
 @with_and_without_build_id
@@ -97,7 +98,7 @@ def test_a_cut_trace_takes_names_from_the_right_build_only(box, flags):
     box.record("./spin 200")
     drop_symbols(box.folder / "trace.xlens")
     assert hottest(box) == "spinner"
-    box.compile("spin.c", "spin", "-DSPINNER=renamed", *flags)
+    box.compile("spin.c", "spin", "-DSPINNER=renamed_spinner", *flags)
     assert hottest(box) == "(unknown)"
 
 
@@ -119,6 +120,13 @@ def test_a_deleted_binary(box):
     assert hottest(box) == "spinner"
     [image] = box.query("images", "module=a")
     assert (image["file"], image["deleted"]) == (str(box.folder / "a"), True)
+
+
+def test_a_touched_binary_is_the_same_binary(box):
+    box.compile("spin.c", "spin")
+    box.shell("""./spin 60000 & sleep 0.1; kill -STOP $!
+        xlens start -p $!; touch spin; kill -CONT $!; sleep 0.4; xlens stop; rm spin""")
+    assert hottest(box) == "spinner" and hottest(box, column="stack_end") == "whole"
 
 
 @with_and_without_build_id

@@ -54,7 +54,7 @@ def test_a_list_of_stackwalk_flags(box, encoding):
     (box.folder / "list").write_bytes("CSwitch ! Nonsense\r\n\r\nPROFILE\r\n".encode(encoding))
     box.shell("xperf -on SysProf -stackwalk @list; xperf -stop")
     session = box.info("kernel.etl")["session"]
-    assert (session["stacks"], session["flags_left_out"]) == ("Profile", "CSwitch")
+    assert (session["stacks"], session["flags_left_out"]) == ("Profile", "stackwalk:CSwitch")
 
 
 def test_providers(box):
@@ -86,12 +86,12 @@ def test_marks_process_and_tracestats(profiled):
     heading, *rows = fields(processes)
     assert heading == ["Start Time", "End Time", "Process", "DataPtr", "Process Name ( PID)",
                        "ParentPID", "SessionID", "UniqueKey", "Command Line"]
-    assert rows[0][:2] == ["MIN", "MAX"] and rows[0][4] == "bash (   1)"
+    assert [row[:2] for row in rows if row[4] == "bash (   1)"] == [["MIN", "MAX"]]
     [split] = [row for row in rows if row[4].startswith("split")]
     assert int(split[1]) - int(split[0]) > 400_000 and (split[5], split[8]) == ("1", "./split 400")
     assert "Total # Lost Events  : 0\n" in stats
     assert re.search(r"^Start time \(UTC\) {5}: \d{4}/\d\d/\d\d:\d\d:\d\d:\d\d\.\d+$", stats, re.MULTILINE)
-    assert re.search(r"^bash \(1\)\n(  .*\n)*  split \(", xperf(profiled, "-i t.etl -a process -tree").stdout)
+    assert re.search(r"(?m)^bash \(1\)\n(  .*\n)*  split \(", xperf(profiled, "-i t.etl -a process -tree").stdout)
 
 
 def test_the_dump(profiled):
@@ -103,7 +103,9 @@ def test_the_dump(profiled):
     assert all(line[23:25] == ", " and line[35:37] == ", " for line in lines)
     rows = fields("\n".join(lines))
     assert {row[0] for row in rows} == set(headings)
-    assert all(len(row) == len(headings[row[0]]) for row in rows if row[0][:2] != "P-")
+    # As in xperf, commas in symbols and command lines are not escaped.
+    plain = fields(xperf(profiled, "-i t.etl").stdout.split("EndHeader\n")[1])[3:]
+    assert all(len(row) == len(headings[row[0]]) for row in plain if row[0][:2] != "P-")
     assert [int(row[1]) for row in rows] == sorted(int(row[1]) for row in rows)
     samples = [i for i, row in enumerate(rows) if row[0] == "SampledProfile"]
     assert len(samples) == len(profiled.query("samples", trace="t.etl"))

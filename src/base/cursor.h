@@ -129,5 +129,8 @@ static inline const char *cursor_string(struct cursor *in)
 		cursor_fail(in);
 		return "";
 	}
-	return (const char *)cursor_bytes(in, (size_t)(nul - in->at) + 1);
+	const char *text = (const char *)in->at;
+
+	in->at = nul + 1;
+	return text;
 }

@@ -35,15 +35,16 @@ static size_t edit_distance(const char *a, const char *b)
 const char *text_nearest(const char *typed, const char *const *known)
 {
 	size_t length = strlen(typed);
-	size_t too_far = MIN(length, LONGEST_NAME) / 3 + 2;
+	size_t letters = length - strspn(typed, "-");
+	size_t too_far = 2 + (letters > 4) + (letters > 10);
 	const char *nearest = NULL;
 
 	for (; *known; known++) {
 		size_t distance = edit_distance(typed, *known);
 
-		if (length >= 3 && !g_ascii_strncasecmp(typed, *known, length))
-			distance = MIN(distance, 2);
-		if (distance < too_far && distance < length) {
+		if (letters >= 3 && !g_ascii_strncasecmp(typed, *known, length))
+			distance = MIN(distance, 1 + (letters > 4));
+		if (distance < too_far && distance < letters) {
 			too_far = distance;
 			nearest = *known;
 		}

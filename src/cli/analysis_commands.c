@@ -18,27 +18,27 @@ enum {
 
 /* clang-format off */
 static const struct option_spec output_specs[] = {
-	{ "format", 0, "FORMAT", "text, csv or json" },
-	{ "output", 'o', "FILE", "write here instead of to standard output" },
+	{ "format", 0, false, "FORMAT", "text, csv or json" },
+	{ "output", 'o', false, "FILE", "write here instead of to standard output" },
 	{ 0 },
 };
 
 static const struct option_spec selection_specs[] = {
-	{ "range", 0, "FROM TO", "each a time, such as 1.5s, or a mark's text" },
-	{ "where", 0, "CONDITION", "COLUMN=VALUE; also != < > <= >=, and ~ !~ for a regular expression", true },
-	{ "limit", 0, "N", "show at most N rows" },
-	{ "symbols", 0, "PATH", "folders with binaries or debug files, joined by ;", true },
+	{ "range", 0, false, "FROM TO", "each a time, such as 1.5s, or a mark's text" },
+	{ "where", 0, true, "CONDITION", "COLUMN=VALUE; also != < > <= >=, and ~ !~ for a regular expression" },
+	{ "limit", 0, false, "N", "show at most N rows" },
+	{ "symbols", 0, true, "PATH", "folders with binaries or debug files, joined by ;" },
 	{ 0 },
 };
 
 static const struct option_spec report_specs[] = {
-	{ "function", 0, "FUNCTION", "the same as FUNCTION after the view" },
-	{ "min-percent", 0, "N", "hide smaller nodes of a text tree (default: " DEFAULT_LEAST_PERCENT ")" },
+	{ "function", 0, false, "FUNCTION", "the same as FUNCTION after the view" },
+	{ "min-percent", 0, false, "N", "hide smaller nodes of a text tree (default: " DEFAULT_LEAST_PERCENT ")" },
 	{ 0 },
 };
 
 static const struct option_spec query_specs[] = {
-	{ "by", 0, "COLUMN,...", "sum the rows that agree in these columns", true },
+	{ "by", 0, true, "COLUMN,...", "sum the rows that agree in these columns" },
 	{ 0 },
 };
 /* clang-format on */

@@ -87,18 +87,17 @@ struct error *arguments_parse(char **argv, const struct option_spec *const *opti
 			      bool takes_command, struct arguments **out)
 {
 	AUTO(arguments) *arguments = g_new0(struct arguments, 1);
-	bool has_more_options = true;
 
 	arguments->words = g_ptr_array_new();
 	arguments->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						  (GDestroyNotify)g_ptr_array_unref);
 	for (; *argv && !arguments->command; argv++) {
 		g_autofree char *word = text_plain_dash(*argv, "--");
-		bool is_option = has_more_options && word[0] == '-' &&
+		bool is_option = !arguments->has_separator && word[0] == '-' &&
 				 g_ascii_isalpha(word[strspn(word, "-")]);
 
-		if (has_more_options && g_str_equal(word, "--"))
-			has_more_options = false;
+		if (!arguments->has_separator && g_str_equal(word, "--"))
+			arguments->has_separator = true;
 		else if (is_option)
 			TRY(take_option(arguments, options, word, &argv));
 		else if (takes_command)
@@ -106,7 +105,7 @@ struct error *arguments_parse(char **argv, const struct option_spec *const *opti
 		else
 			g_ptr_array_add(arguments->words, *argv);
 	}
-	if (takes_command && !has_more_options && !arguments->command)
+	if (takes_command && arguments->has_separator && !arguments->command)
 		return error_new(ERROR_USAGE, "no command follows --");
 	*out = take(arguments);
 	return NULL;

@@ -12,15 +12,16 @@
 struct option_spec {
 	const char *name; /* a list of these ends at the first without one */
 	char letter;
+	bool can_repeat;
 	const char *values; /* such as "FROM TO"; NULL if it takes none */
 	const char *help;
-	bool can_repeat;
 };
 
 struct arguments {
 	GPtrArray *words;   /* those that are not options */
 	GHashTable *values; /* for each option given, by its name, an array of its values */
 	char **command;	    /* what is to be run; NULL if nothing is */
+	bool has_separator; /* "--", after which nothing is an option */
 	bool wants_help;
 };
 

@@ -9,14 +9,14 @@
 
 /* clang-format off */
 static const struct option_spec recording_specs[] = {
-	{ "events", 'e', "LIST", "flags and groups, joined by + (default: " DEFAULT_EVENTS ")", true },
-	{ "stacks", 0, "LIST", "the events that get stacks, or none (default: " DEFAULT_STACKS ")", true },
-	{ "all", 'a', NULL, "record the whole system, even with a COMMAND" },
-	{ "pid", 'p', "PID", "record a process and all that it starts from now on", true },
-	{ "cgroup", 0, "PATH", "record a cgroup and those below it" },
-	{ "interval", 0, "TIME", "between samples, from 100us to 1s (default: 1ms)" },
-	{ "duration", 0, "TIME", "stop after this long" },
-	{ "output", 'o', "FILE", "the trace to write (default: " DEFAULT_FILE ")" },
+	{ "events", 'e', true, "LIST", "flags and groups, joined by + (default: " DEFAULT_EVENTS ")" },
+	{ "stacks", 0, true, "LIST", "the events that get stacks, or none (default: " DEFAULT_STACKS ")" },
+	{ "all", 'a', false, NULL, "record the whole system (the default, unless there is a COMMAND)" },
+	{ "pid", 'p', true, "PID", "record a process and all that it starts from now on" },
+	{ "cgroup", 0, false, "PATH", "record a cgroup and those below it" },
+	{ "interval", 0, false, "TIME", "between samples, from 100us to 1s (default: 1ms)" },
+	{ "duration", 0, false, "TIME", "stop after this long, and end the COMMAND" },
+	{ "output", 'o', false, "FILE", "the trace to write (default: " DEFAULT_FILE ")" },
 	{ 0 },
 };
 /* clang-format on */
@@ -66,6 +66,9 @@ static struct error *read_options(const struct arguments *arguments, const char 
 				  struct recording_options *options)
 {
 	options->path = g_strdup(arguments_value(arguments, "output") ?: default_path);
+	options->is_path_default = !arguments_value(arguments, "output");
+	options->are_flags_default =
+		!arguments_all(arguments, "events") && !arguments_all(arguments, "stacks");
 	options->interval_ns = DEFAULT_INTERVAL_NS;
 	TRY(read_flags(arguments, &options->flags));
 	TRY(read_time(arguments, "interval", &options->interval_ns));
@@ -76,19 +79,32 @@ static struct error *read_options(const struct arguments *arguments, const char 
 
 static void announce_start(const struct recording_options *options, bool has_command)
 {
-	recording_note_left_out(&options->flags);
+	if (!options->are_flags_default)
+		recording_note_left_out(&options->flags);
 	if (!has_command)
 		console_say("recording; Ctrl-C stops");
 }
 
 static void announce_end(const struct message *status)
 {
-	recording_summarise(status, message_get(status, STATUS_PATH));
+	const char *path = message_get(status, STATUS_PATH);
+
+	if (*message_get(status, STATUS_ERROR))
+		console_say("error: %s; what was recorded until then is in %s",
+			    message_get(status, STATUS_ERROR), path);
+	else
+		recording_summarise(status, path);
+}
+
+static void announce_ending_command(void)
+{
+	console_say("the recording is over, so the command is sent SIGTERM");
 }
 
 static struct error *run_record(const struct arguments *arguments, int *exit_status)
 {
-	static const struct foreground_observer observer = { announce_start, announce_end };
+	static const struct foreground_observer observer = { announce_start, announce_end,
+							     announce_ending_command };
 	AUTO_OPTIONS options = { .name = g_strdup_printf("record-%d", getpid()) };
 
 	TRY(read_options(arguments, DEFAULT_FILE, &options));
@@ -101,15 +117,17 @@ static struct error *run_start(const struct arguments *arguments, int *exit_stat
 	g_autofree char *default_path =
 		name ? g_strdelimit(g_strconcat(name, ".xlens", NULL), "/", '_')
 		     : g_strdup(DEFAULT_FILE);
-	AUTO_OPTIONS options = {
-		.name = g_strdup(name ?: DEFAULT_SESSION),
-		.is_path_default = !arguments_value(arguments, "output"),
-	};
+	AUTO_OPTIONS options = { .name = g_strdup(name ?: DEFAULT_SESSION) };
 	AUTO(message) *status = NULL;
 
+	if (arguments->has_separator || arguments->words->len > 1)
+		return error_new(
+			ERROR_USAGE,
+			"start takes one name, and runs no command; for that, use xlens record -- COMMAND");
 	TRY(read_options(arguments, default_path, &options));
 	TRY(launch_detached(&options, &status));
-	recording_note_left_out(&options.flags);
+	if (!options.are_flags_default)
+		recording_note_left_out(&options.flags);
 	console_say("session '%s' is recording to %s", options.name,
 		    message_get(status, STATUS_PATH));
 	return NULL;
@@ -140,7 +158,7 @@ const struct command_spec start_command = {
 	.usage = "[NAME] [OPTIONS]",
 	.summary = "start a session that records until it is stopped",
 	.options = { recording_specs },
-	.most_words = 1,
+	.most_words = ANY_NUMBER,
 	.run = run_start,
 };
 

@@ -17,9 +17,11 @@ struct error *recording_check(const struct recording_options *options)
 		return error_new(ERROR_USAGE, "no flag is named; `xlens providers` lists them");
 	if (options->interval_ns < SHORTEST_INTERVAL_NS ||
 	    options->interval_ns > LONGEST_INTERVAL_NS)
-		return error_new(ERROR_USAGE, "the sampling interval must be from 100us to 1s");
-	if (!*options->path)
-		return error_new(ERROR_USAGE, "the trace's file has an empty name");
+		return error_new(
+			ERROR_USAGE,
+			"the sampling interval must be from 100us to 1s (-SetProfInt 1000 to 10000000)");
+	if (!*options->path || g_str_equal(options->path, "-"))
+		return error_new(ERROR_USAGE, "a trace needs a file; give its name");
 	return NULL;
 }
 
@@ -42,7 +44,7 @@ struct error *recording_stop(const char *name, const char *destination, char **p
 {
 	AUTO(message) *status = NULL;
 
-	TRY(control_stop(name, destination != NULL, &status));
+	TRY(control_stop(name, &status));
 	const char *recorded = message_get(status, STATUS_PATH);
 	struct error *unmoved = destination ? output_move(recorded, destination) : NULL;
 
@@ -72,12 +74,13 @@ struct error *recording_list_sessions(GPtrArray **statuses)
 	TRY(control_list(statuses));
 	for (unsigned i = (*statuses)->len; i-- > 0;) {
 		const struct message *status = (*statuses)->pdata[i];
+		const char *failure = message_get(status, STATUS_ERROR);
 
-		if (!*message_get(status, STATUS_ERROR))
+		if (!*failure && !message_get_number(status, STATUS_HAS_ENDED))
 			continue;
 		console_say(
-			"warning: session '%s' is not recording (%s); its trace is %s, and `stop` clears it",
-			message_get(status, STATUS_NAME), message_get(status, STATUS_ERROR),
+			"session '%s' is not recording (%s); its trace is %s, and `stop` clears it",
+			message_get(status, STATUS_NAME), *failure ? failure : "it has ended",
 			message_get(status, STATUS_PATH));
 		g_ptr_array_remove_index(*statuses, i);
 	}

@@ -21,7 +21,7 @@ struct error *recording_stop(const char *name, const char *destination, char **p
 /* The error for several sessions stopped into one file. */
 struct error *recording_cannot_merge(void);
 
-/* The statuses of the sessions that are recording. Each of the others gets a warning. */
+/* The statuses of the sessions that are recording. Each of the others gets a message. */
 struct error *recording_list_sessions(GPtrArray **statuses);
 
 /* Says how a recording went. */

@@ -7,12 +7,12 @@
 #include "report/formats/sheet.h"
 
 static const struct option_spec stop_specs[] = {
-	{ "output", 'o', "FILE", "move the trace here" },
+	{ "output", 'o', false, "FILE", "move the trace here" },
 	{ 0 },
 };
 
 static const struct option_spec sessions_specs[] = {
-	{ "format", 0, "FORMAT", "text, csv or json" },
+	{ "format", 0, false, "FORMAT", "text, csv or json" },
 	{ 0 },
 };
 
@@ -36,21 +36,30 @@ static struct error *choose_session(char **name)
 {
 	g_autoptr(GPtrArray) notes = NULL;
 	g_autoptr(GString) names = g_string_new(NULL);
+	const char *running = NULL;
+	unsigned running_count = 0;
 
 	TRY(registry_list(&notes));
 	for (unsigned i = 0; i < notes->len; i++) {
 		const char *listed = message_get(notes->pdata[i], STATUS_NAME);
 
-		if (notes->len == 1 || !g_ascii_strcasecmp(listed, DEFAULT_SESSION)) {
-			*name = g_strdup(listed);
-			return NULL;
-		}
 		g_string_append_printf(names, "%s%s", i ? ", " : "", listed);
+		if (notes->len > 1 && message_get_number(notes->pdata[i], STATUS_HAS_ENDED))
+			continue;
+		running = listed;
+		running_count++;
+		if (!g_ascii_strcasecmp(listed, DEFAULT_SESSION)) {
+			running_count = 1;
+			break;
+		}
 	}
-	if (notes->len)
-		return error_new(ERROR_USAGE, "several sessions are running; name one of %s",
-				 names->str);
-	return control_no_session();
+	if (running_count == 1) {
+		*name = g_strdup(running);
+		return NULL;
+	}
+	return notes->len ? error_new(ERROR_USAGE, "there are several sessions; name one of %s",
+				      names->str)
+			  : control_no_session();
 }
 
 static struct error *stop_one(const char *name, const char *destination)

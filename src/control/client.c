@@ -42,7 +42,7 @@ static struct message *request_new(const char *verb)
 
 static void note_death(struct message *note)
 {
-	if (!*message_get(note, STATUS_ERROR))
+	if (!message_get_number(note, STATUS_HAS_ENDED))
 		message_set(note, STATUS_ERROR, "its recorder died");
 }
 
@@ -110,17 +110,15 @@ struct error *control_mark(const char *text)
 	return first_error || marked ? first_error : control_no_session();
 }
 
-struct error *control_stop(const char *name, bool will_move, struct message **status)
+struct error *control_stop(const char *name, struct message **status)
 {
 	AUTO(message) *request = request_new("stop");
 	AUTO(message) *note = NULL;
 	bool is_locked;
 
 	TRY(registry_find(name, &note, &is_locked));
-	if (is_locked) {
-		message_set_number(request, "keep", will_move);
+	if (is_locked)
 		return exchange(note, request, STOP_WITHIN_S, status);
-	}
 	registry_forget(name);
 	note_death(note);
 	*status = take(note);

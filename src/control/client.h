@@ -15,8 +15,5 @@ struct error *control_no_session(void);
 /* Marks every live session. ERROR_NOT_FOUND if there is none. */
 struct error *control_mark(const char *text);
 
-/*
- * Stops a session and gives its last status, which has STATUS_ERROR if the trace is incomplete.
- * With `will_move`, the trace does not first replace an older one that has the default name.
- */
-struct error *control_stop(const char *name, bool will_move, struct message **status);
+/* Stops a session and gives its last status, which has STATUS_ERROR if the trace is incomplete. */
+struct error *control_stop(const char *name, struct message **status);

@@ -4,9 +4,7 @@
  *
  *   request=status             the reply has the STATUS_* values
  *   request=mark text= time=   puts a mark in the trace
- *   request=stop [keep=1]      the reply, a status too, comes once the trace is closed. With
- *                              `keep`, the file stays where it was recorded, for the client to
- * move.
+ *   request=stop               the reply, a status too, comes once the trace is closed
  *
  * A reply to a request that failed has `error`.
  */
@@ -28,6 +26,7 @@
 #define STATUS_CHUNKS "chunks"
 #define STATUS_BYTES "bytes"
 #define STATUS_BUFFER "buffer_bytes"
+#define STATUS_HAS_ENDED "ended"
 #define STATUS_ERROR "error" /* why the session ended early */
 
 enum {

@@ -200,8 +200,8 @@ struct error *registry_find(const char *name, struct message **note, bool *is_li
 	if (*note)
 		return NULL;
 	return error_new(ERROR_NOT_FOUND,
-			 "no session named '%.128s' is running; `%sxlens sessions` lists them",
-			 name, geteuid() == 0 ? "" : "sudo ");
+			 "no session '%.128s' is running; `%sxlens sessions` lists them", name,
+			 geteuid() == 0 ? "" : "sudo ");
 }
 
 void registry_forget(const char *name)

@@ -1,7 +1,7 @@
 /*
  * The runtime folder, where each session has a socket and a note. The recorder keeps the note
- * locked while it lives, which reserves the name. A note without a lock is what a recorder that
- * died leaves behind: it says where the trace is.
+ * locked while it lives, which reserves the name. A note without a lock is that of a recorder
+ * that died or ended by itself: it says where the trace is.
  */
 #pragma once
 

@@ -97,6 +97,19 @@ struct neighbourhood {
 	struct tally *tallies[RELATION_COUNT];
 };
 
+static bool choose_unqualified(const struct model *model, const char *name, bool *is_chosen)
+{
+	g_autofree char *suffix = g_strconcat("::", name, NULL);
+	bool has_any = false;
+
+	for (unsigned id = 1; id < model->code->functions->len; id++) {
+		is_chosen[id] = g_str_has_suffix(
+			model_text(model, code_function(model->code, id)->name), suffix);
+		has_any |= is_chosen[id];
+	}
+	return has_any;
+}
+
 static struct error *choose_functions(const struct model *model, const char *name, bool *is_chosen)
 {
 	const struct code *code = model->code;
@@ -111,7 +124,7 @@ static struct error *choose_functions(const struct model *model, const char *nam
 		is_chosen[id] = g_str_equal(label, name) || g_str_equal(plain, name);
 		has_any |= is_chosen[id];
 	}
-	if (has_any)
+	if (has_any || choose_unqualified(model, name, is_chosen))
 		return NULL;
 	struct error *error = error_unknown_name("function", name, known);
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #define SEPARATORS "+, \t\r\n"
+#define STACKWALK_PREFIX "stackwalk:"
 #define LIFETIMES "PROC_THREAD+LOADER+"
 
 /* clang-format off */
@@ -62,8 +63,9 @@ const struct flag_group flag_groups[] = {
 /* xperf also takes a stackwalk flag as its event's group and type. */
 #define PROFILE_EVENT_NUMBER 0x0f2e
 
-static void leave_out(struct flag_set *set, const char *name)
+static void leave_out(struct flag_set *set, const char *prefix, const char *flag)
 {
+	g_autofree char *name = g_strconcat(prefix, flag, NULL);
 	g_autofree char *before = set->left_out;
 	g_auto(GStrv) names = g_strsplit(before ?: "", "+", -1);
 
@@ -81,7 +83,8 @@ static bool add_flag(struct flag_set *set, unsigned *bits, const struct flag *ta
 			continue;
 		*bits |= flag->bit;
 		if (!flag->bit)
-			leave_out(set, flag->name);
+			leave_out(set, table == stackwalk_flags ? STACKWALK_PREFIX : "",
+				  flag->name);
 		return true;
 	}
 	return false;
@@ -143,7 +146,7 @@ static bool add_numbered_stack(struct flag_set *set, const char *name)
 	if (number == PROFILE_EVENT_NUMBER)
 		set->stacks |= STACKS_PROFILE;
 	else
-		leave_out(set, name);
+		leave_out(set, STACKWALK_PREFIX, name);
 	return true;
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -15,12 +16,14 @@ enum {
 };
 
 /* A command is ended with its recording, unless that was stopped from outside. */
-static struct error *settle_command(struct command *command, enum session_end end, int *exit_status)
+static struct error *settle_command(struct command *command, enum session_end end,
+				    const struct foreground_observer *observer, int *exit_status)
 {
 	bool is_ours_to_end = end == SESSION_TIMED_OUT || end == SESSION_SIGNALLED;
 
 	if (command_wait(command, is_ours_to_end ? 0 : -1, exit_status))
 		return NULL;
+	observer->on_ending_command();
 	kill(command_pid(command), SIGTERM);
 	if (!command_wait(command, COMMAND_GRACE_MS, exit_status))
 		return error_new(ERROR_FAILED,
@@ -36,7 +39,6 @@ struct error *launch_foreground(struct recording_options *options, char *const *
 {
 	AUTO(command) *command = NULL;
 	AUTO(session) *session = NULL;
-	AUTO(error) *failure = NULL;
 
 	if (arguments)
 		TRY(command_fork(arguments, &command));
@@ -49,21 +51,21 @@ struct error *launch_foreground(struct recording_options *options, char *const *
 	}
 	for (unsigned i = 0; !command && i < options->scope.pid_count; i++)
 		session_watch_process(session, options->scope.pids[i]);
-	TRY(session_commit(session));
+	struct error *uncommitted = session_commit(session);
+
+	if (uncommitted && command)
+		kill(command_pid(command), SIGTERM);
+	TRY(uncommitted);
 	observer->on_started(options, command != NULL);
 	enum session_end end = session_run(session, false);
-	const struct message *status = session_status(session);
+	bool has_failed = *message_get(session_status(session), STATUS_ERROR);
 
-	if (*message_get(status, STATUS_ERROR))
-		failure = error_new(ERROR_FAILED, "%s; what was recorded until then is in %s",
-				    message_get(status, STATUS_ERROR),
-				    message_get(status, STATUS_PATH));
-	else
-		observer->on_closed(status);
+	observer->on_closed(session_status(session));
 	g_clear_pointer(&session, session_free);
 	if (command)
-		TRY(settle_command(command, end, exit_status));
-	return take(failure);
+		TRY(settle_command(command, end, observer, exit_status));
+	*exit_status = has_failed ? EXIT_FAILURE : *exit_status;
+	return NULL;
 }
 
 /* A descriptor that it kept, such as a script's pipe, would stay open as long as the session. */

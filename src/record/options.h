@@ -13,12 +13,12 @@
 struct recording_options {
 	char *name;
 	struct flag_set flags;
+	bool are_flags_default;
 	struct scope scope;
 	int64_t interval_ns;
 	int64_t duration_ns; /* 0: until it is stopped */
 	char *path;
-	/* Nobody asked for `path`, so a file there is replaced only if the trace ends up there. */
-	bool is_path_default;
+	bool is_path_default; /* nobody asked for it, so an older trace there is kept */
 };
 
 static inline void recording_options_clear(struct recording_options *options)

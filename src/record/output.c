@@ -16,6 +16,7 @@
 struct output {
 	int fd;
 	char *path;
+	bool keeps_older;
 	char *temporary_path; /* NULL once committed */
 };
 
@@ -24,6 +25,31 @@ static bool is_device(const char *path)
 	struct stat status;
 
 	return lstat(path, &status) == 0 && S_ISCHR(status.st_mode);
+}
+
+static bool is_being_recorded(const char *path)
+{
+	AUTO_FD existing = file_open_regular(path);
+
+	return existing >= 0 && flock(existing, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+}
+
+static bool exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+static char *first_free_path(const char *path, bool (*is_taken)(const char *))
+{
+	const char *extension = strrchr(text_base_name(path), '.') ?: strchr(path, '\0');
+	char *candidate = g_strdup(path);
+
+	for (int number = 2; is_taken(candidate); number++) {
+		g_free(candidate);
+		candidate = g_strdup_printf("%.*s-%d%s", (int)(extension - path), path, number,
+					    extension);
+	}
+	return candidate;
 }
 
 /* A root process must not follow, or replace, a link that someone else may have planted. */
@@ -40,9 +66,7 @@ static struct error *check_replaceable(const char *path)
 				 S_ISDIR(status.st_mode)   ? "a folder"
 				 : S_ISLNK(status.st_mode) ? "a symbolic link"
 							   : "not a regular file");
-	AUTO_FD existing = file_open_regular(path);
-
-	if (existing >= 0 && flock(existing, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+	if (is_being_recorded(path))
 		return error_new(ERROR_FAILED, "another session is recording to %s; " OTHER_PATH,
 				 path);
 	return NULL;
@@ -56,7 +80,7 @@ static struct error *create_temporary(struct output *output)
 	gid_t gid;
 
 	TRY(check_replaceable(output->path));
-	output->fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600);
+	output->fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, 0600);
 	if (output->fd < 0)
 		return error_advise(error_from_errno("cannot write %s", output->path), OTHER_PATH);
 	output->temporary_path = take(temporary);
@@ -67,18 +91,24 @@ static struct error *create_temporary(struct output *output)
 	return NULL;
 }
 
-struct error *output_create(const char *path, struct output **out)
+struct error *output_create(const char *path, bool is_default, struct output **out)
 {
 	AUTO(output) *output = g_new0(struct output, 1);
 
 	output->fd = -1;
-	output->path = g_strdup(path);
-	if (!is_device(path))
+	output->path = is_default ? first_free_path(path, is_being_recorded) : g_strdup(path);
+	output->keeps_older = is_default;
+	if (!is_device(output->path))
 		TRY(create_temporary(output));
 	else if ((output->fd = open(path, O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC)) < 0)
 		return error_advise(error_from_errno("cannot write %s", path), OTHER_PATH);
 	*out = take(output);
 	return NULL;
+}
+
+const char *output_path(const struct output *output)
+{
+	return output->path;
 }
 
 int output_fd(const struct output *output)
@@ -91,6 +121,10 @@ struct error *output_commit(struct output *output)
 	if (!output->temporary_path)
 		return NULL;
 	TRY(check_replaceable(output->path));
+	g_autofree char *older = g_strconcat(output->path, ".old", NULL);
+
+	if (output->keeps_older)
+		rename(output->path, older);
 	if (rename(output->temporary_path, output->path) < 0)
 		return error_advise(error_from_errno("cannot write %s", output->path), OTHER_PATH);
 	g_clear_pointer(&output->temporary_path, g_free);
@@ -107,41 +141,44 @@ void output_free(struct output *output)
 	g_free(output);
 }
 
-char *output_unused_path(const char *path)
+static struct error *copy_trace(int source, const char *to)
 {
-	const char *extension = strrchr(text_base_name(path), '.') ?: strchr(path, '\0');
-	char *candidate = g_strdup(path);
-	struct stat status;
-
-	for (int number = 2; lstat(candidate, &status) == 0; number++) {
-		g_free(candidate);
-		candidate = g_strdup_printf("%.*s-%d%s", (int)(extension - path), path, number,
-					    extension);
-	}
-	return candidate;
-}
-
-static struct error *copy_trace(const char *from, const char *to)
-{
-	AUTO_FD source = open(from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	AUTO(output) *output = NULL;
+	off_t offset = 0;
 	ssize_t copied;
 
-	if (source < 0)
-		return error_from_errno("cannot read %s", from);
-	TRY(output_create(to, &output));
-	while ((copied = sendfile(output->fd, source, NULL, 1 << 30)) > 0)
+	TRY(output_create(to, false, &output));
+	while ((copied = sendfile(output->fd, source, &offset, 1 << 30)) > 0)
 		;
 	if (copied < 0 || (output->temporary_path && fsync(output->fd) < 0))
 		return error_from_errno("cannot write %s", to);
 	return output_commit(output);
 }
 
+struct error *output_settle(struct output *output)
+{
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", output->fd);
+	struct stat written;
+	struct stat named;
+
+	if (fstat(output->fd, &written) < 0 ||
+	    (stat(output->path, &named) == 0 && named.st_ino == written.st_ino))
+		return NULL;
+	g_autofree char *before = output->path;
+
+	output->path = written.st_nlink ? g_file_read_link(link, NULL) ?: g_strdup(before)
+					: first_free_path(before, exists);
+	return written.st_nlink
+		       ? NULL
+		       : error_wrap(copy_trace(output->fd, output->path), "the trace was deleted");
+}
+
 struct error *output_move(const char *from, const char *to)
 {
+	AUTO_FD source = open(from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 
-	if (lstat(from, &status) < 0 || !S_ISREG(status.st_mode))
+	if (source < 0 || fstat(source, &status) < 0 || !S_ISREG(status.st_mode))
 		return error_new(ERROR_NOT_FOUND, "there is no trace at %s any more", from);
 	if (!is_device(to)) {
 		TRY(check_replaceable(to));
@@ -150,7 +187,7 @@ struct error *output_move(const char *from, const char *to)
 		if (errno != EXDEV)
 			return error_from_errno("cannot write %s", to);
 	}
-	TRY(copy_trace(from, to));
+	TRY(copy_trace(source, to));
 	unlink(from);
 	return NULL;
 }

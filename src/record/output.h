@@ -5,20 +5,28 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 struct output;
 
-struct error *output_create(const char *path, struct output **out);
+/*
+ * With `is_default`, nobody asked for `path`. An older file there is then kept as PATH.old, and
+ * if another session is recording to it, a numbered name beside it is used.
+ */
+struct error *output_create(const char *path, bool is_default, struct output **out);
+const char *output_path(const struct output *output);
 int output_fd(const struct output *output);
 struct error *output_commit(struct output *output);
+
+/* Once the trace is closed: follows the file if it was renamed, and restores it if it was deleted.
+ */
+struct error *output_settle(struct output *output);
 
 /* Removes the file unless it was committed. */
 void output_free(struct output *output);
 DEFINE_AUTO(output)
-
-/* `path` if nothing is there, or else a numbered name beside it that is free. */
-char *output_unused_path(const char *path);
 
 /* Moves a finished trace, to another file system if need be. On failure it stays where it is. */
 struct error *output_move(const char *from, const char *to);

@@ -5,9 +5,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "control/registry.h"
 #include "record/output.h"
@@ -21,9 +19,6 @@ enum {
 
 struct session {
 	const struct recording_options *options;
-	char *path;
-	char *final_path;
-	int64_t opened_unix_ns;
 	struct registration *registration;
 	struct output *output;
 	struct recorder *recorder;
@@ -36,7 +31,6 @@ struct session {
 	unsigned watched_count;
 	bool is_ending;
 	enum session_end end;
-	bool keeps_path;
 	struct error *failure;
 };
 
@@ -69,7 +63,8 @@ const struct message *session_status(struct session *session)
 {
 	struct message *status = session->status;
 
-	message_set(status, STATUS_PATH, session->path);
+	if (session->output)
+		message_set(status, STATUS_PATH, output_path(session->output));
 	if (session->failure)
 		message_set(status, STATUS_ERROR, session->failure->message);
 	if (session->recorder) {
@@ -97,7 +92,6 @@ static gboolean on_request(int fd, GIOCondition condition, void *context)
 		int stopper = take_fd(client);
 
 		g_array_append_val(session->stoppers, stopper);
-		session->keeps_path |= message_get_number(request, "keep") != 0;
 		end_session(session, SESSION_STOPPED);
 	} else if (g_str_equal(verb, "mark")) {
 		g_autofree char *text = g_strndup(message_get(request, "text"), LONGEST_MARK);
@@ -210,19 +204,16 @@ struct error *session_open(const struct recording_options *options, struct sessi
 {
 	TRY(preflight_check());
 	AUTO(session) *session = g_new0(struct session, 1);
+	g_autofree char *path = file_absolute_path(options->path);
 
 	session->options = options;
 	session->status = describe(options);
 	session->sources = g_ptr_array_new_with_free_func(drop_source);
 	session->fds = fd_array_new();
 	session->stoppers = fd_array_new();
-	session->final_path = file_absolute_path(options->path);
-	session->path = options->is_path_default ? output_unused_path(session->final_path)
-						 : g_strdup(session->final_path);
-	session->opened_unix_ns = clock_read_ns(CLOCK_REALTIME);
 	prepare_process(session);
 	TRY(registration_claim(options->name, &session->registration));
-	TRY(output_create(session->path, &session->output));
+	TRY(output_create(path, options->is_path_default, &session->output));
 	TRY(recorder_start(options, output_fd(session->output), &session->recorder));
 	if (options->duration_ns) {
 		int64_t left_ns =
@@ -252,31 +243,17 @@ void session_watch_process(struct session *session, uint32_t pid)
 	watch_fd(session, fd, on_process_end);
 }
 
-/* A file that is newer than the session is another session's trace, and is left alone. */
-static bool may_replace(const struct session *session)
-{
-	struct stat status;
-
-	return lstat(session->final_path, &status) < 0 ||
-	       status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec < session->opened_unix_ns;
-}
-
 static void close_trace(struct session *session)
 {
 	if (!session->failure)
 		session->failure = recorder_finish(session->recorder);
+	AUTO(error) *unsettled = output_settle(session->output);
+
+	session->failure = session->failure ?: take(unsettled);
+	message_set_number(session->status, STATUS_HAS_ENDED, true);
 	session_status(session);
 	g_clear_pointer(&session->recorder, recorder_free);
 	g_clear_pointer(&session->output, output_free);
-	if (session->failure || session->keeps_path ||
-	    g_str_equal(session->path, session->final_path) || !may_replace(session))
-		return;
-	AUTO(error) *unmoved = output_move(session->path, session->final_path);
-
-	if (!unmoved) {
-		g_free(session->path);
-		session->path = take(session->final_path);
-	}
 }
 
 enum session_end session_run(struct session *session, bool is_detached)
@@ -287,7 +264,7 @@ enum session_end session_run(struct session *session, bool is_detached)
 		g_main_context_iteration(NULL, true);
 	g_ptr_array_set_size(session->sources, 0);
 	close_trace(session);
-	if (session->failure && is_detached && !session->stoppers->len) {
+	if (is_detached && !session->stoppers->len) {
 		registration_write_note(session->registration, session_status(session));
 		registration_leave_note(session->registration);
 	}
@@ -314,7 +291,5 @@ void session_free(struct session *session)
 	sigprocmask(SIG_SETMASK, &session->old_signal_mask, NULL);
 	message_free(session->status);
 	error_free(session->failure);
-	g_free(session->path);
-	g_free(session->final_path);
 	g_free(session);
 }

@@ -25,7 +25,7 @@ void session_watch_process(struct session *session, uint32_t pid);
 
 /*
  * Records until the session ends, closes the trace and gives up the name. With `is_detached`,
- * a failure that nobody is waiting to hear of is left in the session's note.
+ * an end that nobody asked for is left in the session's note, for `stop` to report.
  */
 enum session_end session_run(struct session *session, bool is_detached);
 

@@ -14,7 +14,7 @@ struct error *listing_write(const struct report_request *request, const struct t
 	AUTO(rows) *groups = NULL;
 	struct grouping grouping;
 
-	TRY(query_select(request->model, type, request->selection, &rows));
+	TRY(report_select(request, type, &rows));
 	if (by) {
 		TRY(grouping_parse(rows->table, by, &grouping));
 		groups = rows_group(rows, &grouping);
@@ -22,6 +22,9 @@ struct error *listing_write(const struct report_request *request, const struct t
 		rows_sort_by_time(rows);
 	}
 	report_write_rows(request, groups ?: rows, NULL, TEXT_ROWS);
-	quality_warn(request, type == &samples_table ? rows : NULL);
+	/* A listing of some samples, such as the cut ones, says nothing of the quality of the rest.
+	 */
+	quality_warn(request,
+		     type == &samples_table && !request->selection.conditions ? rows : NULL);
 	return NULL;
 }

@@ -29,13 +29,10 @@ struct overview {
 };
 
 static const struct column csv_columns[] = {
-	{ "section", COLUMN_KEYWORD, 0 },
-	{ "name", COLUMN_TEXT, 1 },
-	{ "count", COLUMN_NUMBER, 2 },
-	{ "weight_ns", COLUMN_NS, 3 },
-	{ "percent", COLUMN_PERCENT, 4 },
-	{ "note", COLUMN_TEXT, 5 },
-	{ 0 },
+	{ "section", COLUMN_KEYWORD, 0 }, { "name", COLUMN_TEXT, 1 },
+	{ "count", COLUMN_NUMBER, 2 },	  { "weight_ns", COLUMN_NS, 3 },
+	{ "percent", COLUMN_PERCENT, 4 }, { "module", COLUMN_TEXT, 5 },
+	{ "message", COLUMN_TEXT, 6 },	  { 0 },
 };
 
 static void write_summary(const struct overview *overview)
@@ -63,7 +60,7 @@ static void write_summary(const struct overview *overview)
 		g_string_append(text, "No CPU samples: the flag PROFILE was not recorded.");
 	else
 		g_string_append(text,
-				"No CPU samples: nothing that was selected ran for long enough.");
+				"No CPU samples: nothing selected was running when one was taken.");
 	fprintf(overview->request->out, "%s\n", text->str);
 }
 
@@ -121,13 +118,15 @@ static void write_json(const struct overview *overview)
 }
 
 static void append_section(struct table *table, const struct rows *rows, size_t limit,
-			   const char *name_column, const char *note_column)
+			   const char *name_column)
 {
 	for (size_t row = 0; row < MIN(rows->count, limit); row++)
 		table_append(table, model_intern(table->model, name_column),
 			     rows_number(rows, row, name_column), rows_number(rows, row, "count"),
 			     rows_number(rows, row, "weight_ns"), rows_number(rows, row, "percent"),
-			     note_column ? rows_number(rows, row, note_column) : 0);
+			     table_column(rows->table, "module") ? rows_number(rows, row, "module")
+								 : 0,
+			     0);
 }
 
 /* CSV holds one table, so each row says which part it is of. */
@@ -137,12 +136,12 @@ static void write_csv(const struct overview *overview)
 	const struct rows *quality = overview->quality;
 	struct table *table = table_new(request->model, csv_columns);
 
-	append_section(table, overview->processes, request->limit, "process", NULL);
-	append_section(table, overview->functions, request->limit, "function", "module");
+	append_section(table, overview->processes, request->limit, "process");
+	append_section(table, overview->functions, request->limit, "function");
 	for (size_t row = 0; row < quality->count; row++)
 		table_append(table, model_intern(table->model, "quality"),
 			     rows_number(quality, row, "name"), rows_number(quality, row, "count"),
-			     NO_VALUE, NO_VALUE, rows_number(quality, row, "message"));
+			     NO_VALUE, NO_VALUE, 0, rows_number(quality, row, "message"));
 	AUTO(rows) *rows = rows_adopt(table);
 
 	csv_write(request->out, &(struct sheet){ rows, NO_LIMIT });

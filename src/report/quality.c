@@ -107,7 +107,8 @@ static void assess_stacks(struct table *table, const struct rows *samples)
 		return;
 	}
 	/* Rounded down, so that only all of them is 100%. */
-	double percent = (double)(whole * 1000 / (whole + cut)) / 10;
+	int64_t tenths = whole * 1000 / (whole + cut);
+	double percent = (double)tenths / 10;
 	g_autofree char *message =
 		g_strdup_printf("Whole stacks: %.1f%% (%" PRId64 " of %" PRId64 " cut short).",
 				percent, cut, whole + cut);

@@ -1,13 +1,37 @@
 #include "report/request.h"
 
+struct error *report_select(const struct report_request *request, const struct table_type *type,
+			    struct rows **out)
+{
+	struct selection selection = request->selection;
+	int64_t duration_ns = trace_summary(request->model->trace)->duration_ns;
+
+	TRY(query_select(request->model, type, selection, out));
+	if (selection.range.from_ns > duration_ns) {
+		g_autofree char *duration = time_format(duration_ns);
+		g_autofree char *message =
+			g_strconcat("the range starts after the trace's end, at ", duration, NULL);
+
+		request->warn(message);
+	} else if (!(*out)->count && selection.conditions && *selection.conditions) {
+		request->warn(
+			"no row meets the conditions; = takes a whole value, ~ a part, and `query --by COLUMN` lists them");
+	}
+	return NULL;
+}
+
 void report_write_rows(const struct report_request *request, const struct rows *rows,
 		       const char *const *text_columns, size_t text_limit)
 {
-	bool is_cut_for_text = request->format == FORMAT_TEXT && request->limit == NO_LIMIT;
-	struct sheet sheet = { rows, is_cut_for_text ? text_limit : request->limit, text_columns };
+	bool is_text = request->format == FORMAT_TEXT;
+	struct sheet sheet = {
+		.rows = rows,
+		.limit = is_text && request->limit == NO_LIMIT ? text_limit : request->limit,
+		.columns = text_columns,
+	};
 
 	sheet_write(request->out, &sheet, request->format);
-	if (is_cut_for_text && rows->count > sheet.limit)
-		fprintf(request->out, "... %zu more; --limit N shows them\n",
+	if (is_text && rows->count > sheet.limit)
+		fprintf(request->out, "... %zu more; a larger --limit shows them\n",
 			rows->count - sheet.limit);
 }

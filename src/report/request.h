@@ -17,6 +17,10 @@ struct report_request {
 	void (*warn)(const char *message);
 };
 
-/* Writes `rows`. Text stops at `text_limit` rows, unless a limit was asked for, and says so. */
+/* The rows that were asked for. It warns if the question itself is why there are none. */
+struct error *report_select(const struct report_request *request, const struct table_type *type,
+			    struct rows **out);
+
+/* Writes `rows`. Unless a limit was asked for, text stops at `text_limit` rows. */
 void report_write_rows(const struct report_request *request, const struct rows *rows,
 		       const char *const *text_columns, size_t text_limit);

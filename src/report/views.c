@@ -15,6 +15,16 @@ enum {
 	TEXT_ROWS = 40
 };
 
+static bool has_idle(const struct rows *groups)
+{
+	const struct column *pid = table_column(groups->table, "pid");
+
+	for (size_t row = 0; pid && row < groups->count; row++)
+		if (rows_get(groups, row, pid) == 0)
+			return true;
+	return false;
+}
+
 static struct error *write_groups(const struct report_request *request, const struct rows *samples,
 				  const char *const *keys, const char *const *text_columns)
 {
@@ -22,6 +32,9 @@ static struct error *write_groups(const struct report_request *request, const st
 
 	rows_add_percent(groups, rows_sum(groups, "weight_ns"));
 	report_write_rows(request, groups, text_columns, TEXT_ROWS);
+	if (request->format == FORMAT_TEXT && has_idle(groups))
+		fputs("Percentages here are of all time, idle too. In other views they are of the work.\n",
+		      request->out);
 	quality_report(request, samples);
 	return NULL;
 }
@@ -164,7 +177,7 @@ struct error *view_write(const struct view *view, const struct report_request *r
 {
 	AUTO(rows) *samples = NULL;
 
-	TRY(query_select(request->model, &samples_table, request->selection, &samples));
+	TRY(report_select(request, &samples_table, &samples));
 	if (!view->shows_idle)
 		keep_work(samples, request->selection);
 	return view->write(request, samples, options);

@@ -32,13 +32,16 @@ static bool has_dwarf(const struct elf_file *file)
 static struct debug_link read_debug_link(const struct elf_file *binary)
 {
 	g_autoptr(GBytes) bytes = elf_file_section_bytes(binary, ".gnu_debuglink", PATH_MAX, NULL);
-	struct cursor in = bytes ? cursor_over_bytes(bytes) : cursor_over(NULL, 0);
-	struct debug_link link = { .name = cursor_string(&in) };
 
-	cursor_bytes(&in, -(strlen(link.name) + 1) & 3);
-	link.checksum = cursor_le32(&in);
-	link.name = in.failed ? NULL : text_base_name(link.name);
-	return link;
+	if (!bytes)
+		return (struct debug_link){ 0 };
+	struct cursor in = cursor_over_bytes(bytes);
+	const char *name = cursor_string(&in);
+
+	cursor_bytes(&in, -(g_bytes_get_size(bytes) - cursor_left(&in)) & 3);
+	uint32_t checksum = cursor_le32(&in);
+
+	return (struct debug_link){ in.failed ? NULL : text_base_name(name), checksum };
 }
 
 static bool is_debug_file_of(const struct elf_file *candidate, const struct elf_file *binary,

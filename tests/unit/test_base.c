@@ -66,9 +66,9 @@ TEST(id_map_keeps_all_keys, "/base/id-map")
 
 TEST(terminal_text_is_escaped, "/base/printable")
 {
-	g_autofree char *text = text_printable("é\n\x1b[2J\xe2\x80\xae\xc3");
+	g_autofree char *text = text_printable("é\n\x1b[2J\xe2\x80\xa8\xc3");
 
-	g_assert_cmpstr(text, ==, "é\\n\\x1b[2J\\xe2\\x80\\xae\\xc3");
+	g_assert_cmpstr(text, ==, "é\\n\\x1b[2J\\xe2\\x80\\xa8\\xc3");
 }
 
 TEST(cpu_lists_have_gaps, "/record/cpu-list")

@@ -145,7 +145,8 @@ TEST(a_reused_pid_stays_apart, "/report/process")
 	       "50.00     10.000     10    7  app\n"
 	       "25.00      5.000      5    0  Idle\n"
 	       "20.00      4.000      4    7  ls\n"
-	       " 5.00      1.000      1    7  sh\n",
+	       " 5.00      1.000      1    7  sh\n"
+	       "Percentages here are of all time, idle too. In other views they are of the work.\n",
 	       .view = "process");
 	ANSWER("time_ms  duration_ms  process  pid  parent_pid  exit_status  command_line\n"
 	       "  0.000       10.000  app        7           0            3\n"

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -87,8 +88,8 @@ KEPT static void interrupted(long uses_own_stack)
 				    .sa_flags = uses_own_stack ? SA_ONSTACK : 0 };
 
 	sigaltstack(&(stack_t){ .ss_sp = bytes, .ss_size = sizeof(bytes) }, NULL);
-	sigaction(SIGALRM, &action, NULL);
-	ualarm(5000, 0);
+	sigaction(SIGVTALRM, &action, NULL);
+	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = 20000 }, NULL);
 	while (!is_handled)
 		;
 }
@@ -143,6 +144,18 @@ KEPT static void holds_inlined(long unused)
 	inlined_outer();
 }
 
+/* Its unwind rule says that it was called by itself, from the same place on the stack. */
+KEPT static void goes_in_circles(long unused)
+{
+	for (long end = cpu_us() + MS * 1000; cpu_us() < end;)
+		__asm__ volatile(
+			"lea 1f(%%rip), %%rsi; mov $400000, %%ecx\n"
+			".cfi_remember_state; .cfi_def_cfa rsp, 0; .cfi_register rip, rsi\n"
+			"nop; 1: dec %%rcx; jnz 1b\n"
+			".cfi_restore_state" ::
+				: "rsi", "rcx");
+}
+
 static const struct {
 	const char *name;
 	void (*run)(long);
@@ -157,6 +170,7 @@ static const struct {
 	{ "thread", start_thread_and_wait },
 	{ "coroutine", run_coroutine },
 	{ "inlined", holds_inlined },
+	{ "circular", goes_in_circles },
 };
 
 int main(int argc, char **argv)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "record/sources/scope.bpf.h"
-#include "record/sources/x86_64.bpf.h"
+#include "record/sources/user_stack.bpf.h"
 
 struct exec_record {
 	struct lifetime_record header;
@@ -146,6 +146,7 @@ int on_exec(__u64 *arguments)
 	describe_thread(task, state, LIFETIME_EXEC, &record->header);
 	state->tid = state->pid; /* whichever thread it was, it is now the first */
 	state->first_stack_pointer = 0;
+	bpf_map_delete_elem(&deep_processes, &record->header.pid);
 
 	__u64 path_size = bpf_probe_read_kernel_str(record->text, EXEC_PATH_SIZE,
 						    BPF_CORE_READ(exec, filename));

@@ -18,7 +18,7 @@ struct sheet {
 	size_t limit;
 	/* For text only: */
 	const char *const *columns; /* ending with NULL; or NULL for all but the details */
-	size_t width;		    /* at which the last column is cut; 0 for none */
+	size_t width;		    /* that names are shortened to fit; 0 for none */
 };
 
 struct error *output_format_parse(const char *name, enum output_format *out);

@@ -4,7 +4,8 @@
 
 enum {
 	GAP = 2,
-	WIDEST_PADDING = 40, /* one very long name does not push the whole table aside */
+	WIDEST_IN_SCREEN = 22, /* of a column before the last, when the table must fit a width */
+	WIDEST_PADDING = 64,   /* one very long name does not push the whole table aside */
 };
 
 struct layout {
@@ -12,11 +13,25 @@ struct layout {
 	const struct column *columns[TABLE_MAX_COLUMNS];
 	size_t widths[TABLE_MAX_COLUMNS];
 	size_t count;
+	const struct column *last;
 	const struct column *stack;
 	GString *cell;
 };
 
 #define HEADING SIZE_MAX
+
+/* Returns its width. */
+static size_t shorten(GString *text, size_t most)
+{
+	size_t width = (size_t)g_utf8_strlen(text->str, -1);
+
+	if (!most || width <= most)
+		return width;
+	g_string_truncate(
+		text, (size_t)(g_utf8_offset_to_pointer(text->str, (long)most - 3) - text->str));
+	g_string_append(text, "...");
+	return most;
+}
 
 static size_t format_cell(struct layout *layout, size_t row, const struct column *column)
 {
@@ -36,7 +51,7 @@ static size_t format_cell(struct layout *layout, size_t row, const struct column
 	} else {
 		sheet_append_number(cell, column->type, value);
 	}
-	return (size_t)g_utf8_strlen(cell->str, -1);
+	return shorten(cell, layout->sheet->width && column != layout->last ? WIDEST_IN_SCREEN : 0);
 }
 
 static void measure(struct layout *layout)
@@ -44,6 +59,7 @@ static void measure(struct layout *layout)
 	const struct column *all[TABLE_MAX_COLUMNS];
 	size_t count = sheet_columns(layout->sheet, FORMAT_TEXT, all);
 
+	layout->last = all[count - 1];
 	for (size_t i = 0; i < count; i++) {
 		if (all[i]->type == COLUMN_STACK) {
 			layout->stack = all[i];
@@ -64,7 +80,6 @@ static void measure(struct layout *layout)
 static void write_line(FILE *out, struct layout *layout, size_t row)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
-	size_t most = layout->sheet->width;
 
 	for (size_t i = 0; i < layout->count; i++) {
 		size_t width = format_cell(layout, row, layout->columns[i]);
@@ -74,9 +89,8 @@ static void write_line(FILE *out, struct layout *layout, size_t row)
 		g_string_append_printf(line, "%*s%s%*s", (i ? GAP : 0) + (is_left ? 0 : padding),
 				       "", layout->cell->str, is_left ? padding : 0, "");
 	}
-	g_strchomp(line->str);
-	if (most && (size_t)g_utf8_strlen(line->str, -1) > most)
-		strcpy(g_utf8_offset_to_pointer(line->str, (long)most - 3), "...");
+	g_string_truncate(line, strlen(g_strchomp(line->str)));
+	shorten(line, layout->sheet->width);
 	fprintf(out, "%s\n", line->str);
 }
 

@@ -6,8 +6,11 @@
 #include "report/quality.h"
 #include "report/xperf/actions.h"
 #include "report/xperf/layout.h"
+#include "symbols/kernel_symbols.h"
 #include "tables/code.h"
 
+#define KERNEL_BASE 0xffffffff81000000
+#define KERNEL_MODULES_BASE 0xffffffffc0000000
 #define NO_POINTER "0x0000000000000000"
 #define NO_FLAGS "0x00000000"
 
@@ -56,8 +59,7 @@ static void write_process(struct dump *dump, const struct rows *rows, size_t row
 {
 	layout_process(dump->out, rows, row);
 	fprintf(dump->out, ", %10" PRId64 ", %10d, 0x%016" PRIx64 ", ",
-		rows_number(rows, row, "parent_pid"), 0,
-		rows_number(rows, row, "process_start_ns"));
+		rows_number(rows, row, "parent_pid"), 0, layout_process_key(rows, row));
 	if (edge == EDGE_END)
 		fprintf(dump->out, "0x%08" PRIx64 ", ",
 			MAX(rows_number(rows, row, "exit_status"), 0));
@@ -102,13 +104,20 @@ static void note_image(struct dump *dump, size_t row)
 		   (uint32_t)rows_number(images, row, "pid"), (uint32_t)row + 1);
 }
 
-/* As the process saw it. A kernel address stays relative to its module. */
+/* As the process saw it. The kernel's are as they would be without KASLR. */
 static uint64_t address_in_process(const struct dump *dump, const struct code_frame *frame,
 				   int64_t pid)
 {
 	const struct rows *images = dump->rows[IMAGES];
 	uint32_t image = id_map_get(&dump->images, frame->module, (uint32_t)pid);
+	const struct model *model = dump->request->model;
+	const struct code_module *module = code_module(model->code, frame->module);
 
+	if (module->kind == MODULE_KERNEL || module->kind == MODULE_HIDDEN_KERNEL)
+		return frame->address +
+		       (g_str_equal(model_text(model, module->name), KERNEL_MODULE_NAME)
+				? KERNEL_BASE
+				: KERNEL_MODULES_BASE);
 	if (!image)
 		return frame->address;
 	return frame->address + (uint64_t)rows_number(images, image - 1, "address") -

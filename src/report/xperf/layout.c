@@ -33,6 +33,12 @@ void layout_process(FILE *out, const struct rows *rows, size_t row)
 	fprintf(out, " (%4" PRId64 ")", rows_number(rows, row, "pid"));
 }
 
+uint64_t layout_process_key(const struct rows *rows, size_t row)
+{
+	return (uint64_t)rows_number(rows, row, "pid") << 32 |
+	       (uint32_t)layout_us(rows_number(rows, row, "process_start_ns"));
+}
+
 void layout_function(FILE *out, const char *module, const char *function)
 {
 	layout_text(out, NAME_WIDTH, module);

@@ -21,6 +21,9 @@ void layout_quoted(FILE *out, const char *text);
 /* "name ( pid)", from a row's `process` and `pid`. */
 void layout_process(FILE *out, const struct rows *rows, size_t row);
 
+/* Stands in for a Windows process's pointer and key: one value for each process of a trace. */
+uint64_t layout_process_key(const struct rows *rows, size_t row);
+
 /* "module!function". */
 void layout_function(FILE *out, const char *module, const char *function);
 

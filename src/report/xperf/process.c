@@ -24,11 +24,10 @@ static void write_times(FILE *out, const struct rows *rows, size_t row)
 		fprintf(out, "%10s, ", "MAX");
 }
 
-/* Linux has no such pointer or key. The process's start serves: with the pid, it is unique. */
 static void write_row_start(FILE *out, const struct rows *rows, size_t row, const char *kind)
 {
 	write_times(out, rows, row);
-	fprintf(out, "%7s, 0x%016" PRIx64 ", ", kind, rows_number(rows, row, "process_start_ns"));
+	fprintf(out, "%7s, 0x%016" PRIx64 ", ", kind, layout_process_key(rows, row));
 	layout_process(out, rows, row);
 }
 
@@ -61,7 +60,7 @@ static void write_processes(const struct action_request *request, const struct r
 		write_row_start(out, processes, row, "Process");
 		fprintf(out, ", %10" PRId64 ", %10d, 0x%016" PRIx64,
 			rows_number(processes, row, "parent_pid"), 0,
-			rows_number(processes, row, "process_start_ns"));
+			layout_process_key(processes, row));
 		write_extras(request, processes, row);
 	}
 }

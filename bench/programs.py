@@ -1,0 +1,55 @@
+"""The programs that are recorded, and what is measured of a running recorder."""
+import re
+import subprocess
+import time
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+WORKLOADS = CHECKOUT / "bench" / "workloads"
+
+GCC_BUILD = f"sh {WORKLOADS}/compile.sh 60"
+
+
+def python_for(seconds: int) -> str:
+    return f"python3 {WORKLOADS}/mixed.py {seconds}"
+
+
+REAL_PROGRAMS = {
+    "python3": python_for(3),
+    "xz": "xz -c /usr/bin/python3",
+    "sqlite3": f"sqlite3 :memory: '.read {WORKLOADS}/queries.sql'",
+    "gcc": GCC_BUILD,
+}
+
+
+def run(*command: str) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True,
+                          errors="replace").stdout
+
+
+def seconds_to_run(*command: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def with_children(pid: int) -> list[int]:
+    """A recorder and its helpers. /proc is that of the benchmark's own PID namespace."""
+    statuses = [path.read_text() for path in Path("/proc").glob("[0-9]*/status")]
+    return [pid] + [int(status.split("\nPid:")[1].split()[0])
+                    for status in statuses if f"\nPPid:\t{pid}\n" in status]
+
+
+def cpu_seconds(pid: int) -> float:
+    return sum(int(thread.read_text().split()[0]) for process in with_children(pid)
+               for thread in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
+
+
+def megabytes_beyond_buffers(pid: int) -> float:
+    """Resident memory, without the mappings of the kernel's event buffers."""
+    kilobytes = 0
+    for process in with_children(pid):
+        smaps = Path(f"/proc/{process}/smaps").read_text()
+        for heading, resident in re.findall(r"^([0-9a-f]+-.*)\n(?:.*\n)*?Rss: +(\d+)", smaps, re.M):
+            kilobytes += 0 if "bpf-map" in heading or "perf_event" in heading else int(resident)
+    return kilobytes / 1024
