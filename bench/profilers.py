@@ -10,8 +10,8 @@ from collections import Counter
 
 from programs import run
 
-# With libc6-dbg, perf names the frames below these too; without it, it cannot.
-FIRST_FRAMES = re.compile(r" (__libc_start_main\w*|_dl_start(_user)?|_start|_*(GI___)?clone3?)\b")
+# perf often stops a frame or two short of _start, and is not marked down for it.
+FIRST_FRAMES = re.compile(r" (__libc_start_\w*|_dl_start(_user)?|_start|_*(GI___)?clone3?)\b")
 
 
 class Profiler(ABC):

@@ -19,17 +19,29 @@ struct id_map {
 	size_t count;
 };
 
-static inline struct id_map_entry *id_map_probe(const struct id_map *map, uint64_t wide,
-						uint32_t narrow)
+static inline size_t id_map_home(const struct id_map *map, uint64_t wide, uint32_t narrow)
 {
 	uint64_t hash = (wide ^ (wide >> 32) ^ ((uint64_t)narrow << 27)) * 0x9e3779b97f4a7c15ULL;
 
-	for (size_t i = hash >> (64 - __builtin_ctzl(map->capacity));; i++) {
+	return hash >> (64 - __builtin_ctzl(map->capacity));
+}
+
+static inline struct id_map_entry *id_map_probe(const struct id_map *map, uint64_t wide,
+						uint32_t narrow)
+{
+	for (size_t i = id_map_home(map, wide, narrow);; i++) {
 		struct id_map_entry *entry = &map->entries[i & (map->capacity - 1)];
 
 		if (!entry->id || (entry->wide == wide && entry->narrow == narrow))
 			return entry;
 	}
+}
+
+/* Starts to fetch what a look-up will need, so that several can wait for memory at once. */
+static inline void id_map_prefetch(const struct id_map *map, uint64_t wide, uint32_t narrow)
+{
+	if (map->count)
+		__builtin_prefetch(&map->entries[id_map_home(map, wide, narrow)]);
 }
 
 /* Returns 0 if the key is absent. */

@@ -17,7 +17,7 @@
 #define FINISH_STACKS_WITHIN_NS (500 * NS_PER_MS)
 
 enum {
-	TICK_MS = 25,
+	TICK_MS = 50,
 	URGENT_TICK_MS = 1,
 	/* Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
 	 */

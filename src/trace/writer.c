@@ -10,7 +10,7 @@
 #include "trace/chunk.h"
 
 enum {
-	COMPRESSION_LEVEL = 3,
+	COMPRESSION_LEVEL = 1,
 	MOST_INDEX_BYTES = 16 << 20, /* a trace of many hours goes without one */
 	MOST_STRING_BYTES = 16 << 20,
 	BYTES_PER_STRING = 40,	  /* that the pool needs to find it */

@@ -16,6 +16,10 @@ enum frame_trait {
 	FRAME_TRAIT_GUESSED = 1 << 1,
 };
 
+enum {
+	FRAME_TRAIT_BITS = 2
+};
+
 struct trace_writer_totals {
 	uint64_t events;
 	uint64_t lost_events;

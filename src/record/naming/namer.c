@@ -15,7 +15,7 @@
 #include "record/processes/procfs.h"
 #include "symbols/symbol.h"
 
-#define BATCH_EVERY_NS (200 * NS_PER_MS)
+#define BATCH_EVERY_NS (400 * NS_PER_MS)
 #define CLOSE_AFTER_NS (60 * NS_PER_S)
 #define ANSWER_WITHIN_NS (30 * NS_PER_S)
 #define FINISH_LINES_WITHIN_NS (700 * NS_PER_MS)

@@ -5,7 +5,8 @@
 #define DELETED_MARKER " (deleted)"
 
 struct change_queue {
-	GSequence *changes;
+	GPtrArray *changes; /* once sorted, the earliest is last */
+	bool is_sorted;
 	uint64_t last_serial;
 };
 
@@ -35,24 +36,22 @@ struct change_queue *change_queue_new(void)
 {
 	struct change_queue *queue = g_new0(struct change_queue, 1);
 
-	queue->changes = g_sequence_new(NULL);
+	queue->changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
 	return queue;
 }
 
 void change_queue_free(struct change_queue *queue)
 {
-	for (struct change *change; (change = change_queue_take(queue, INT64_MAX));)
-		change_free(change);
-	g_sequence_free(queue->changes);
+	g_ptr_array_unref(queue->changes);
 	g_free(queue);
 }
 
-static int compare_changes(const void *a_pointer, const void *b_pointer, void *unused)
+static int compare_latest_first(const void *a_pointer, const void *b_pointer)
 {
-	const struct change *a = a_pointer;
-	const struct change *b = b_pointer;
+	const struct change *a = *(struct change *const *)a_pointer;
+	const struct change *b = *(struct change *const *)b_pointer;
 
-	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->serial, b->serial);
+	return COMPARE(b->time_ns, a->time_ns) ?: COMPARE(b->serial, a->serial);
 }
 
 struct change *change_queue_add(struct change_queue *queue, enum change_kind kind, int64_t time_ns,
@@ -67,17 +66,20 @@ struct change *change_queue_add(struct change_queue *queue, enum change_kind kin
 		.pid = pid,
 		.tid = pid,
 	};
-	g_sequence_insert_sorted(queue->changes, change, compare_changes, NULL);
+	g_ptr_array_add(queue->changes, change);
+	queue->is_sorted = false;
 	return change;
 }
 
 struct change *change_queue_take(struct change_queue *queue, int64_t until_ns)
 {
-	GSequenceIter *first = g_sequence_get_begin_iter(queue->changes);
-	struct change *change = g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
+	GPtrArray *changes = queue->changes;
 
-	if (!change || change->time_ns > until_ns)
+	if (!queue->is_sorted)
+		g_ptr_array_sort(changes, compare_latest_first);
+	queue->is_sorted = true;
+	if (!changes->len ||
+	    ((struct change *)changes->pdata[changes->len - 1])->time_ns > until_ns)
 		return NULL;
-	g_sequence_remove(first);
-	return change;
+	return g_ptr_array_steal_index(changes, changes->len - 1);
 }

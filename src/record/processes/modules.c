@@ -17,6 +17,7 @@
 struct open_file {
 	struct module *module;
 	unsigned opening;
+	int64_t unchanged_ns; /* when it was last seen not to have been overwritten */
 };
 
 struct modules {
@@ -108,12 +109,20 @@ static gboolean is_closed(void *key, void *value, void *unused)
 	return open->opening != open->module->opening;
 }
 
-static struct module *find_open(struct modules *modules, const char *key)
+/* The module whose file has that key, and was still as we opened it at `time_ns`. */
+static struct module *find_open(struct modules *modules, const char *key, int64_t time_ns)
 {
 	struct open_file *open = g_hash_table_lookup(modules->by_file, key);
 
-	if (!open || is_closed(NULL, open, NULL) || elf_file_has_changed(open->module->file))
+	if (!open || is_closed(NULL, open, NULL))
 		return NULL;
+	if (open->unchanged_ns < time_ns) {
+		int64_t now_ns = clock_now_ns();
+
+		if (elf_file_has_changed(open->module->file))
+			return NULL;
+		open->unchanged_ns = now_ns;
+	}
 	return open->module;
 }
 
@@ -210,7 +219,7 @@ static struct module *module_of_fd(struct modules *modules, const char *path, in
 	g_autofree char *key =
 		g_strdup_printf("file %lx %lx %lx.%lx %s", status.st_dev, status.st_ino,
 				status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
-	struct module *module = find_open(modules, key);
+	struct module *module = find_open(modules, key, INT64_MAX);
 	struct elf_file *file = module ? NULL : elf_file_open(take_fd(owned), ELF_ACCESS_COPY);
 
 	if (file) {
@@ -226,7 +235,7 @@ static struct module *file_module(struct modules *modules, const struct module_s
 	g_autofree char *key =
 		g_strdup_printf("mapped %" PRIx64 " %" PRIx64 " %" PRIx64 " %s", code->device,
 				code->inode, code->generation, code->path);
-	struct module *module = find_open(modules, key);
+	struct module *module = find_open(modules, key, sighting->time_ns);
 
 	/* Without the generation, files in two btrfs subvolumes can look the same. */
 	if (module && code->has_generation)

@@ -116,13 +116,15 @@ static uint32_t frame_id(struct kernel_frames *frames, uint64_t address, bool is
 	return frame;
 }
 
-uint32_t kernel_frames_push(struct kernel_frames *frames, uint32_t stack, const void *addresses,
+uint32_t kernel_frames_push(struct kernel_frames *frames, uint32_t stack, const __u64 *addresses,
 			    size_t count)
 {
 	uint32_t caller = 0;
 
+	for (size_t i = 0; i < count; i++)
+		id_map_prefetch(&frames->frames, addresses[i], i > 0);
 	for (size_t i = count; i-- > 0;) {
-		uint32_t frame = frame_id(frames, ((const uint64_t *)addresses)[i], i > 0);
+		uint32_t frame = frame_id(frames, addresses[i], i > 0);
 
 		if (frame != frames->unknown_frame || frame != caller)
 			stack = trace_write_stack(frames->writer, stack, frame);

@@ -11,7 +11,11 @@
 
 enum {
 	MOST_USER_FRAMES = 8192,
-	FRAMES_PER_TIME_CHECK = 256
+	FRAMES_PER_TIME_CHECK = 256,
+	RECENT_STACKS = 64,
+	MOST_RECENT_FRAMES = 256,
+	CACHE_LINE_BYTES = 64,
+	MOST_PREFETCHED_BYTES = 4096,
 };
 
 struct walk_context {
@@ -20,12 +24,30 @@ struct walk_context {
 	int64_t deadline_ns; /* in this thread's CPU time */
 };
 
+/* A frame of a recent stack, and the id of that stack as far as this frame. */
+struct recent_frame {
+	uint64_t key;
+	uint32_t module;
+	uint32_t stack;
+};
+
+/*
+ * A CPU's next stack mostly starts as its last one did. Comparing the two saves most look-ups in
+ * the large maps, each of which misses the cache.
+ */
+struct recent_stack {
+	uint32_t root;
+	uint32_t count;
+	struct recent_frame frames[MOST_RECENT_FRAMES]; /* outermost first */
+};
+
 struct stacks {
 	struct trace_writer *writer;
 	struct namer *namer;
 	struct kernel_frames *kernel;
 	struct id_map frames; /* by address and module */
 	bool is_hurried;
+	struct recent_stack recent[RECENT_STACKS];
 	struct unwound_frame unwound[MOST_USER_FRAMES];
 };
 
@@ -83,25 +105,38 @@ static struct code_place find_code(void *context, uint64_t address)
 	return place_in(walk->process, address);
 }
 
+/* The frame's address in its module, with its traits in the lowest bits. */
+static uint64_t frame_key(const struct unwound_frame *unwound)
+{
+	uint64_t address = unwound->owner ? module_address(unwound->owner, unwound->address)
+					  : unwound->address;
+
+	return address << FRAME_TRAIT_BITS | (unwound->is_return ? FRAME_TRAIT_RETURN : 0) |
+	       (unwound->is_guessed ? FRAME_TRAIT_GUESSED : 0);
+}
+
+static struct module *frame_module(const struct unwound_frame *unwound)
+{
+	return unwound->owner ? ((const struct mapping *)unwound->owner)->module : NULL;
+}
+
 static uint32_t frame_id(struct stacks *stacks, struct process *process,
 			 const struct sample_record *sample, const struct unwound_frame *unwound)
 {
-	const struct mapping *mapping = unwound->owner;
-	struct module *module = mapping ? mapping->module : NULL;
+	struct module *module = frame_module(unwound);
 
-	if (mapping && !module)
+	if (unwound->owner && !module)
 		return jit_code_frame(process_jit(process, sample->tid), unwound->address,
 				      unwound->is_return, (int64_t)sample->time_ns);
-	uint64_t address = mapping ? module_address(mapping, unwound->address) : unwound->address;
-	unsigned traits = (unwound->is_return ? FRAME_TRAIT_RETURN : 0) |
-			  (unwound->is_guessed ? FRAME_TRAIT_GUESSED : 0);
-	uint64_t key = address << 2 | traits;
+	uint64_t key = frame_key(unwound);
+	uint64_t address = key >> FRAME_TRAIT_BITS;
 	uint32_t module_id = module ? module->id : 0;
 	uint32_t frame = id_map_get(&stacks->frames, key, module_id);
 
 	if (frame)
 		return frame;
-	frame = trace_write_frame(stacks->writer, module_id, address, traits);
+	frame = trace_write_frame(stacks->writer, module_id, address,
+				  key % (1 << FRAME_TRAIT_BITS));
 	id_map_cache(&stacks->frames, key, module_id, frame);
 	if (module && module->unsaved_image) {
 		trace_write_module_image(stacks->writer, module_id, module->unsaved_image);
@@ -113,6 +148,48 @@ static uint32_t frame_id(struct stacks *stacks, struct process *process,
 	return frame;
 }
 
+static void prefetch_frames(const struct stacks *stacks, size_t count)
+{
+	while (count--) {
+		const struct module *module = frame_module(&stacks->unwound[count]);
+
+		if (module)
+			id_map_prefetch(&stacks->frames, frame_key(&stacks->unwound[count]),
+					module->id);
+	}
+}
+
+/* Returns `stack`, a root, with the first `count` of the unwound frames added. */
+static uint32_t push_frames(struct stacks *stacks, struct process *process,
+			    const struct sample_record *sample, uint32_t stack, size_t count)
+{
+	struct recent_stack *recent = &stacks->recent[sample->cpu % RECENT_STACKS];
+	size_t comparable = recent->root == stack ? recent->count : 0;
+
+	recent->root = stack;
+	recent->count = (uint32_t)MIN(count, MOST_RECENT_FRAMES);
+	for (size_t depth = 0; depth < count; depth++) {
+		const struct unwound_frame *unwound = &stacks->unwound[count - 1 - depth];
+		const struct module *module = frame_module(unwound);
+		struct recent_frame frame = { frame_key(unwound), module ? module->id : 0 };
+
+		/* In JIT code the same address can be another function by now. */
+		if (depth < comparable && module && recent->frames[depth].key == frame.key &&
+		    recent->frames[depth].module == frame.module) {
+			stack = recent->frames[depth].stack;
+			continue;
+		}
+		if (comparable)
+			prefetch_frames(stacks, count - depth);
+		comparable = 0;
+		stack = frame.stack = trace_write_stack(stacks->writer, stack,
+							frame_id(stacks, process, sample, unwound));
+		if (depth < MOST_RECENT_FRAMES)
+			recent->frames[depth] = frame;
+	}
+	return stack;
+}
+
 static struct snapshot snapshot_of(const struct sample_record *sample, size_t size)
 {
 	struct cursor in = cursor_over(sample + 1, size - sizeof(*sample));
@@ -122,6 +199,10 @@ static struct snapshot snapshot_of(const struct sample_record *sample, size_t si
 		.is_in_kernel = sample->kernel_frame_count > 0,
 	};
 
+	/* Another CPU wrote these bytes, and the walk would wait for each line in turn. */
+	for (size_t at = 0; at < MIN(cursor_left(&in), MOST_PREFETCHED_BYTES);
+	     at += CACHE_LINE_BYTES)
+		__builtin_prefetch(in.at + at);
 	memcpy(snapshot.registers.values, sample->registers, sizeof(sample->registers));
 	for (size_t i = 0; i < G_N_ELEMENTS(sample->spans); i++) {
 		const struct stack_span *span = &sample->spans[i];
@@ -177,10 +258,8 @@ uint32_t stacks_write(struct stacks *stacks, struct process *process,
 	else if (sample->user_state != USER_NONE)
 		stack = take_address_only(stacks, process, sample, &count);
 	*needs_more_stack = stack == STACK_CUT_LIMIT && sample->spans[0].size < MOST_STACK_BYTES;
-	while (count--)
-		stack = trace_write_stack(
-			stacks->writer, stack,
-			frame_id(stacks, process, sample, &stacks->unwound[count]));
+	if (count)
+		stack = push_frames(stacks, process, sample, stack, count);
 	return kernel_frames_push(stacks->kernel, stack, sample->kernel_frames,
 				  MIN(sample->kernel_frame_count, MOST_KERNEL_FRAMES));
 }
