@@ -45,6 +45,7 @@ core_sources = files(
   'trace/events.c',
   'trace/layout.c',
   'trace/reader.c',
+  'trace/stack_tree.c',
   'trace/writer.c',
   'symbols/demangle.c',
   'symbols/dwarf_lines.c',

@@ -219,3 +219,13 @@ def test_garbled_debug_information_costs_only_lines(box):
     box.run("objcopy", *(f"--update-section=.debug_{name}=noise" for name in ["info", "line"]), "spin")
     box.record("./spin 200")
     assert hottest(box) == "spinner"
+
+
+def test_a_build_defines_each_binary_and_address_once(box):
+    """This is what keeps the trace of a large build small, and its first report quick."""
+    box.record("sh $BENCH/compile.sh 30")
+    _, events = read_trace(box.folder / "trace.xlens")
+    assert len(box.query("processes", "process=cc1")) == 30
+    for kind in ["module", "frame"]:
+        definitions = [tuple(row.values())[1:] for row in events[kind]]
+        assert len(definitions) == len(set(definitions)) > 10

@@ -17,7 +17,10 @@
 #define FINISH_STACKS_WITHIN_NS (500 * NS_PER_MS)
 
 enum {
-	TICK_MS = 50,
+	/* Between rounds the caches go cold, so fewer and longer ones cost less. */
+	TICK_MS = 100,
+	/* A perf map has no times, so it must be read soon after the samples that it names. */
+	JIT_TICK_MS = 20,
 	URGENT_TICK_MS = 1,
 	/* Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
 	 */
@@ -36,7 +39,8 @@ struct recorder {
 	struct change_queue *changes;
 	int64_t changes_read_ns; /* every change before this has been queued */
 	int64_t round_began_ns;
-	bool is_behind; /* the round ran out of time */
+	bool has_met_jit; /* in this round */
+	bool is_behind;	  /* the round ran out of time */
 	bool has_lost_lifetimes;
 
 	struct namer *namer;
@@ -76,6 +80,7 @@ static bool on_sample(void *context, const struct sample_record *sample, size_t 
 	struct process *process = processes_sampled(recorder->processes, sample);
 	uint32_t stack = stacks_write(recorder->stacks, process, sample, size, &needs_more_stack);
 
+	recorder->has_met_jit |= process && process->jit;
 	if (needs_more_stack)
 		probes_deepen(recorder->probes, sample->pid);
 	trace_write(recorder->writer, EVENT_SAMPLE,
@@ -90,11 +95,18 @@ static void read_events(struct recorder *recorder)
 {
 	read_changes(recorder);
 	recorder->round_began_ns = recorder->changes_read_ns;
-	recorder->is_behind = false;
+	recorder->is_behind = recorder->has_met_jit = false;
 	probes_drain_samples(recorder->probes);
 	if (!recorder->is_behind)
 		processes_advance(recorder->processes, recorder->round_began_ns);
 	namer_dispatch(recorder->namer);
+}
+
+static unsigned next_tick_ms(const struct recorder *recorder)
+{
+	if (recorder->library_ticks_left || recorder->is_behind)
+		return URGENT_TICK_MS;
+	return recorder->has_met_jit ? JIT_TICK_MS : TICK_MS;
 }
 
 static gboolean on_tick(void *context)
@@ -103,9 +115,7 @@ static gboolean on_tick(void *context)
 
 	read_events(recorder);
 	recorder->library_ticks_left -= recorder->library_ticks_left > 0;
-	bool is_urgent = recorder->library_ticks_left || recorder->is_behind;
-
-	recorder->tick = g_timeout_add(is_urgent ? URGENT_TICK_MS : TICK_MS, on_tick, recorder);
+	recorder->tick = g_timeout_add(next_tick_ms(recorder), on_tick, recorder);
 	return G_SOURCE_REMOVE;
 }
 

@@ -5,9 +5,9 @@
 
 #include "base/encode.h"
 #include "base/files.h"
-#include "base/id_map.h"
 #include "base/string_pool.h"
 #include "trace/chunk.h"
+#include "trace/stack_tree.h"
 
 enum {
 	COMPRESSION_LEVEL = 1,
@@ -38,10 +38,9 @@ struct trace_writer {
 
 	/* These two are forgotten when they grow large, and what recurs is then defined again. */
 	struct string_pool *strings;
-	struct id_map stacks;
+	struct stack_tree stacks;
 	size_t string_bytes;
 	uint32_t forgotten_strings;
-	uint32_t stack_count;
 	uint32_t last_module;
 	uint32_t last_frame;
 };
@@ -168,7 +167,7 @@ void trace_writer_free(struct trace_writer *writer)
 	g_byte_array_unref(writer->unwritten);
 	g_byte_array_unref(writer->index);
 	string_pool_free(writer->strings);
-	id_map_clear(&writer->stacks);
+	stack_tree_clear(&writer->stacks);
 	g_free(writer);
 }
 
@@ -240,14 +239,12 @@ uint32_t trace_write_string(struct trace_writer *writer, const char *text)
 
 uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_t frame)
 {
-	uint32_t id = id_map_get(&writer->stacks, parent, frame);
+	bool is_new;
+	uint32_t id = stack_tree_child(&writer->stacks, parent, frame, &is_new);
 
-	if (!id) {
-		id = STACK_FIRST_ID + writer->stack_count++;
-		id_map_cache(&writer->stacks, parent, frame, id);
+	if (is_new)
 		trace_write(writer, EVENT_STACK,
 			    id, [STACK_PARENT] = parent, [STACK_FRAME] = frame);
-	}
 	return id;
 }
 

@@ -17,11 +17,15 @@ struct unwind_rules {
 	GHashTable *ids;
 };
 
-static unsigned hash_rules(const void *rules)
+static unsigned hash_rules(const void *pointer)
 {
-	g_autoptr(GBytes) bytes = g_bytes_new_static(rules, sizeof(struct frame_rules));
+	const struct frame_rules *rules = pointer;
+	unsigned hash = rules->changed_registers * 31 + (unsigned)rules->frame_address.offset;
 
-	return g_bytes_hash(bytes);
+	for (size_t i = 0; i < UNWIND_REGISTER_COUNT; i++)
+		hash = hash * 31 + (unsigned)rules->registers[i].offset +
+		       g_direct_hash(rules->registers[i].expression);
+	return hash + g_direct_hash(rules->frame_address.expression);
 }
 
 static gboolean equal_rules(const void *a, const void *b)

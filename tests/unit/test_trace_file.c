@@ -255,6 +255,52 @@ TEST(other_files_are_refused, "/trace/refusals")
 	assert_fails_with(trace_open_bytes(bomb, TRACE_CHECK_ALL, &trace), "times its size");
 }
 
+/* Chains, with a branch now and then. */
+static uint32_t parent_of(uint32_t stack)
+{
+	return stack % 5 ? stack - 1 : stack - 3;
+}
+
+/* Past its limits the writer forgets what it has defined. Ids must still mean what was asked. */
+TEST(forgetting_changes_no_meaning, "/trace/forgetting")
+{
+	enum {
+		STACKS = 2500000,
+		STRINGS = 3000
+	};
+	AUTO_FD fd = harness_file("", 0);
+	AUTO(trace_writer) *writer = trace_writer_new(fd);
+	g_autoptr(GRand) random = harness_random();
+	g_autofree uint32_t *ids = g_new(uint32_t, STACKS);
+	g_autofree char *text = g_strnfill(10000, 'x');
+	uint32_t early = trace_write_string(writer, "early");
+
+	for (uint32_t i = 0; i < STACKS; i++)
+		ids[i] = trace_write_stack(writer, i ? ids[parent_of(i)] : STACK_WHOLE,
+					   i % 1000 + 1);
+	g_assert_cmpuint(trace_write_stack(writer, STACK_WHOLE, 1), >, ids[STACKS - 1]);
+	for (int i = 0; i < STRINGS; i++) {
+		text[g_rand_int_range(random, 0, 10000)]++;
+		trace_write_string(writer, text);
+	}
+	uint32_t again = trace_write_string(writer, "early");
+
+	assert_ok(trace_writer_finish(writer, 0));
+	g_autoptr(GBytes) bytes = harness_read(fd);
+	AUTO(model) *model = model_new(open_trace(bytes, TRACE_CHECK_AS_READ), NULL);
+	AUTO(events) *stacks = trace_read(model->trace, EVENT_STACK, ALL_TIME);
+
+	for (uint32_t i = 1; i < STACKS; i++) {
+		g_assert_true(events_get(stacks, ids[i] - STACK_FIRST_ID, STACK_FRAME) ==
+			      i % 1000 + 1);
+		g_assert_true(events_get(stacks, ids[i] - STACK_FIRST_ID, STACK_PARENT) ==
+			      ids[parent_of(i)]);
+	}
+	g_assert_cmpuint(again, >, early);
+	g_assert_cmpstr(model_text(model, g_array_index(model->string_ids, uint32_t, again)), ==,
+			"early");
+}
+
 TEST(a_range_reads_only_its_chunks, "/trace/range")
 {
 	AUTO_FD fd = harness_file("", 0);
