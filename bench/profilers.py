@@ -30,7 +30,8 @@ class Profiler(ABC):
         """Returns once the trace is closed."""
 
     @abstractmethod
-    def report_command(self) -> list[str]: ...
+    def report_command(self) -> list[str]:
+        ...
 
     @abstractmethod
     def stack_ends(self) -> Counter[str]:
@@ -58,7 +59,9 @@ class Xlens(Profiler):
         return ["xlens", "report", self.trace, "top-down", "--min-percent=0"]
 
     def count_by(self, column: str) -> Counter[str]:
-        rows = json.loads(run("xlens", "query", self.trace, "samples", "--by", column, "--format=json"))
+        rows = json.loads(
+            run("xlens", "query", self.trace, "samples", "--by", column, "--format=json")
+        )
         return Counter({row[column]: row["count"] for row in rows})
 
     def stack_ends(self) -> Counter[str]:
@@ -70,8 +73,20 @@ class Xlens(Profiler):
 
 class Perf(Profiler):
     trace = "perf.data"
-    RECORD = ["perf", "record", "-q", "-e", "cpu-clock", "-c", "1000000", "--call-graph", "dwarf",
-              "--no-bpf-event", "-o", trace]
+    RECORD = [
+        "perf",
+        "record",
+        "-q",
+        "-e",
+        "cpu-clock",
+        "-c",
+        "1000000",
+        "--call-graph",
+        "dwarf",
+        "--no-bpf-event",
+        "-o",
+        trace,
+    ]
 
     def record(self, command: str) -> str:
         return run(*self.RECORD, "--", *shlex.split(command))
@@ -80,7 +95,9 @@ class Perf(Profiler):
         (commands, to_perf), (from_perf, answers) = os.pipe(), os.pipe()
         self.recorder = subprocess.Popen(
             [*self.RECORD, "-p", str(pid), "-D", "-1", f"--control=fd:{commands},{answers}"],
-            pass_fds=[commands, answers], stderr=subprocess.DEVNULL)
+            pass_fds=[commands, answers],
+            stderr=subprocess.DEVNULL,
+        )
         os.close(answers)
         os.write(to_perf, b"enable\n")
         if not os.read(from_perf, 16):
@@ -96,11 +113,21 @@ class Perf(Profiler):
 
     def stack_ends(self) -> Counter[str]:
         """A stack counts as whole once it reaches the C library's or the loader's start."""
-        script = run("perf", "script", "-i", self.trace, "--no-inline", "--max-stack=8192",
-                     "-F", "tid,ip,sym,dso")
+        script = run(
+            "perf",
+            "script",
+            "-i",
+            self.trace,
+            "--no-inline",
+            "--max-stack=8192",
+            "-F",
+            "tid,ip,sym,dso",
+        )
         ends: Counter[str] = Counter()
         for sample in filter(str.strip, script.split("\n\n")):
-            user_frames = [line for line in sample.strip().splitlines()[1:] if "[kernel" not in line]
+            user_frames = [
+                line for line in sample.strip().splitlines()[1:] if "[kernel" not in line
+            ]
             if FIRST_FRAMES.search("\n".join(user_frames)):
                 ends["whole"] += 1
             elif not user_frames or re.search(r" (do_exit|bprm_execve) ", sample):

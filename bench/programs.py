@@ -23,8 +23,9 @@ REAL_PROGRAMS = {
 
 
 def run(*command: str) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True,
-                          errors="replace").stdout
+    return subprocess.run(
+        command, check=True, capture_output=True, text=True, errors="replace"
+    ).stdout
 
 
 def seconds_to_run(*command: str) -> float:
@@ -36,13 +37,22 @@ def seconds_to_run(*command: str) -> float:
 def with_children(pid: int) -> list[int]:
     """A recorder and its helpers. /proc is that of the benchmark's own PID namespace."""
     statuses = [path.read_text() for path in Path("/proc").glob("[0-9]*/status")]
-    return [pid] + [int(status.split("\nPid:")[1].split()[0])
-                    for status in statuses if f"\nPPid:\t{pid}\n" in status]
+    return [pid] + [
+        int(status.split("\nPid:")[1].split()[0])
+        for status in statuses
+        if f"\nPPid:\t{pid}\n" in status
+    ]
 
 
 def cpu_seconds(pid: int) -> float:
-    return sum(int(thread.read_text().split()[0]) for process in with_children(pid)
-               for thread in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
+    return (
+        sum(
+            int(thread.read_text().split()[0])
+            for process in with_children(pid)
+            for thread in Path(f"/proc/{process}/task").glob("*/schedstat")
+        )
+        / 1e9
+    )
 
 
 def megabytes_beyond_buffers(pid: int) -> float:

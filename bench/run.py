@@ -10,8 +10,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from profilers import Perf, Profiler, Xlens
-from programs import (CHECKOUT, GCC_BUILD, REAL_PROGRAMS, cpu_seconds, megabytes_beyond_buffers,
-                      python_for, run, seconds_to_run)
+from programs import (
+    CHECKOUT,
+    GCC_BUILD,
+    REAL_PROGRAMS,
+    cpu_seconds,
+    megabytes_beyond_buffers,
+    python_for,
+    run,
+    seconds_to_run,
+)
 
 ROUNDS = 3
 WARM_UP_SECONDS = 3
@@ -30,12 +38,18 @@ class Figure:
 def side_by_side(measure: Callable[[Profiler], list[float]]) -> list[tuple[float, float]]:
     """The medians of each of `measure`'s results, from runs that take turns."""
     rounds = [(measure(Xlens()), measure(Perf())) for _ in range(ROUNDS)]
-    return [(statistics.median(ours[i] for ours, _ in rounds),
-             statistics.median(theirs[i] for _, theirs in rounds)) for i in range(len(rounds[0][0]))]
+    return [
+        (
+            statistics.median(ours[i] for ours, _ in rounds),
+            statistics.median(theirs[i] for _, theirs in rounds),
+        )
+        for i in range(len(rounds[0][0]))
+    ]
 
 
 def whole_stacks() -> Iterator[Figure]:
     for name, command in REAL_PROGRAMS.items():
+
         def measure(profiler: Profiler) -> list[float]:
             profiler.record(command)
             ends = profiler.stack_ends()
@@ -51,8 +65,12 @@ def split() -> Iterator[Figure]:
     def measure(profiler: Profiler) -> list[float]:
         profiler.record("./split 3000")
         counts = profiler.functions()
-        return [max(abs(100 * counts[name] / counts.total() - percent)
-                    for name, percent in [("sixty", 60), ("thirty", 30), ("ten", 10)])]
+        return [
+            max(
+                abs(100 * counts[name] / counts.total() - percent)
+                for name, percent in [("sixty", 60), ("thirty", 30), ("ten", 10)]
+            )
+        ]
 
     [(ours, theirs)] = side_by_side(measure)
     yield Figure("worst error in a 60/30/10 split (points)", ours, theirs, "at most 2", ours <= 2)
@@ -69,10 +87,13 @@ def size() -> Iterator[Figure]:
 
 def cost() -> Iterator[Figure]:
     for name, command in [("python3", python_for(60)), ("gcc", GCC_BUILD)]:
+
         def measure(profiler: Profiler) -> list[float]:
             """One core is kept busy by a shell that was running before the recorder."""
             script = f"read go; while :; do {command}; done"
-            shell = subprocess.Popen(["sh", "-c", script], stdin=subprocess.PIPE, start_new_session=True)
+            shell = subprocess.Popen(
+                ["sh", "-c", script], stdin=subprocess.PIPE, start_new_session=True
+            )
             began = time.perf_counter()
             recorder = profiler.attach(shell.pid)
             start_seconds = time.perf_counter() - began
@@ -91,9 +112,12 @@ def cost() -> Iterator[Figure]:
             shell.wait()
             return [cpu_percent, megabytes, start_seconds, stop_seconds]
 
-        limits = [("recorder's CPU once warm, {} (% of a core)", 2),
-                  ("recorder's memory beyond buffers, {} (MB)", 150),
-                  ("time to start, {} (s)", 1), ("time to stop, {} (s)", 2)]
+        limits = [
+            ("recorder's CPU once warm, {} (% of a core)", 2),
+            ("recorder's memory beyond buffers, {} (MB)", 150),
+            ("time to start, {} (s)", 1),
+            ("time to stop, {} (s)", 2),
+        ]
         for (label, limit), (ours, theirs) in zip(limits, side_by_side(measure)):
             yield Figure(label.format(name), ours, theirs, f"at most {limit}", ours <= limit)
 
@@ -116,12 +140,18 @@ def main(names: list[str]) -> None:
     print("| figure | xlens | perf | ratio | target | met |\n|---|--:|--:|--:|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        os.environ.update(PATH=f"{CHECKOUT}/build:/usr/bin:/bin", HOME=scratch,
-                          XLENS_RUNTIME_DIR=f"{scratch}/sessions")
+        os.environ.update(
+            PATH=f"{CHECKOUT}/build:/usr/bin:/bin",
+            HOME=scratch,
+            XLENS_RUNTIME_DIR=f"{scratch}/sessions",
+        )
         for figure in (figure for name in names or FIGURES for figure in FIGURES[name]()):
             ratio = f"{figure.ours / figure.theirs:.3g}" if figure.theirs else "-"
-            print(f"| {figure.name} | {figure.ours:.4g} | {figure.theirs:.4g} | {ratio} "
-                  f"| {figure.target} | {'yes' if figure.is_met else 'NO'} |", flush=True)
+            print(
+                f"| {figure.name} | {figure.ours:.4g} | {figure.theirs:.4g} | {ratio} "
+                f"| {figure.target} | {'yes' if figure.is_met else 'NO'} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

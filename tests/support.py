@@ -14,8 +14,20 @@ AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 def compile_workload(source, output, *flags):
     """As distributions build: optimised, and without frame pointers."""
     path = WORKLOADS / source
-    subprocess.run(["g++" if path.suffix == ".cc" else "gcc", "-O2", "-fomit-frame-pointer",
-                    "-D_GNU_SOURCE", "-pthread", path, "-o", output, *flags], check=True)
+    subprocess.run(
+        [
+            "g++" if path.suffix == ".cc" else "gcc",
+            "-O2",
+            "-fomit-frame-pointer",
+            "-D_GNU_SOURCE",
+            "-pthread",
+            path,
+            "-o",
+            output,
+            *flags,
+        ],
+        check=True,
+    )
 
 
 class Box:
@@ -36,15 +48,30 @@ class Box:
         compile_workload(source, self.folder / output, *flags)
 
     def run(self, *command, status=0):
-        result = subprocess.run(command, cwd=self.folder, env=self.environment, timeout=120,
-                                stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        result = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            timeout=120,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
         assert result.returncode == status, result.stdout[-2000:] + result.stderr
         return result
 
     def shell(self, script, status=0):
         """Runs in a new PID namespace: "the whole system" is the script, and ends with it."""
-        return self.run("unshare", "--pid", "--kill-child", "--mount-proc", "bash", "-ec",
-                        f"{script}\nexit $?", status=status)
+        return self.run(
+            "unshare",
+            "--pid",
+            "--kill-child",
+            "--mount-proc",
+            "bash",
+            "-ec",
+            f"{script}\nexit $?",
+            status=status,
+        )
 
     def record(self, command, options=""):
         return self.shell(f"xlens record {options} -- {command}")

@@ -23,11 +23,17 @@ def make_initramfs(folder):
     for module in (BUILD / "guest").glob("*.ko"):
         shutil.copy(module, root)
     for name in ["spin", "stacks", "flood"]:
-        compile_workload(f"{name}.c", root / "bin" / name, "-Wl,--build-id=none" if name == "spin" else "-g")
-    for library in re.findall(r"/\S+", subprocess.check_output(["ldd", BUILD / "xlens"], text=True)):
+        compile_workload(
+            f"{name}.c", root / "bin" / name, "-Wl,--build-id=none" if name == "spin" else "-g"
+        )
+    for library in re.findall(
+        r"/\S+", subprocess.check_output(["ldd", BUILD / "xlens"], text=True)
+    ):
         (root / library[1:]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(library, root / library[1:])
-    subprocess.run("find . | cpio --quiet -o -H newc -R 0:0 >../initramfs", shell=True, check=True, cwd=root)
+    subprocess.run(
+        "find . | cpio --quiet -o -H newc -R 0:0 >../initramfs", shell=True, check=True, cwd=root
+    )
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +42,36 @@ def guest(tmp_path_factory):
     make_initramfs(folder)
     (folder / "disk").write_bytes(bytes(DISK_BYTES))
     console = subprocess.run(
-        ["qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-nographic", "-no-reboot",
-         "-smp", "3", "-m", "768", "-kernel", BUILD / "guest" / "vmlinuz", "-initrd", "initramfs",
-         "-append", "console=ttyS0 quiet panic=-1",
-         "-drive", "file=disk,format=raw,if=none,id=disk", "-device", "nvme,drive=disk,serial=1"],
-        cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
-        timeout=400).stdout
+        [
+            "qemu-system-x86_64",
+            "-accel",
+            "tcg",
+            "-nic",
+            "none",
+            "-nographic",
+            "-no-reboot",
+            "-smp",
+            "3",
+            "-m",
+            "768",
+            "-kernel",
+            BUILD / "guest" / "vmlinuz",
+            "-initrd",
+            "initramfs",
+            "-append",
+            "console=ttyS0 quiet panic=-1",
+            "-drive",
+            "file=disk,format=raw,if=none,id=disk",
+            "-device",
+            "nvme,drive=disk,serial=1",
+        ],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=400,
+    ).stdout
     assert "+ sync" in console, console[-4000:]
     with tarfile.open(folder / "disk") as results:
         results.extractall(folder / "results")
@@ -53,7 +83,9 @@ def test_the_whole_machine(guest):
     assert info["complete"] and info["machine"]["kernel"].startswith("6.1.")
     assert [(disk["name"], disk["bytes"]) for disk in info["disks"]] == [("nvme0n1", DISK_BYTES)]
     assert guest.counts("process", trace="system.xlens")["Idle"] > 100
-    names = {row["process"] for row in guest.query("processes", "existed=true", trace="system.xlens")}
+    names = {
+        row["process"] for row in guest.query("processes", "existed=true", trace="system.xlens")
+    }
     assert names >= {"init", "kthreadd", "ksoftirqd/0"}
     assert whole_share(guest.query("samples", "process=flood", trace="system.xlens")) >= 0.99
 
@@ -79,17 +111,28 @@ def test_overlayfs(guest):
 
 def test_a_reused_host_pid(guest):
     assert set(guest.counts("process", "pid=5000", "function=spinner", trace="system.xlens")) == {
-        "spin", "newcomer"}
+        "spin",
+        "newcomer",
+    }
 
 
 def test_a_cgroup(guest):
-    assert set(guest.counts("process", "function=spinner", trace="jobs.xlens")) == {"resident", "newcomer"}
+    assert set(guest.counts("process", "function=spinner", trace="jobs.xlens")) == {
+        "resident",
+        "newcomer",
+    }
     assert {row["process"] for row in guest.query("processes", trace="jobs.xlens")} <= {
-        "resident", "newcomer", "sh", "busybox"}
+        "resident",
+        "newcomer",
+        "sh",
+        "busybox",
+    }
 
 
 def test_hidden_kernel_symbols(guest):
     samples = guest.query("samples", "module=vmlinux", "stack=call_kernel", trace="hidden.xlens")
-    assert samples and {(row["function"], row["address"]) for row in samples} == {("(unknown)", "0x0")}
+    assert samples and {(row["function"], row["address"]) for row in samples} == {
+        ("(unknown)", "0x0")
+    }
     assert "kernel.kptr_restrict" in prose(guest.report(trace="hidden.xlens"))
     assert (guest.folder / "kptr_restrict").read_text() == "2\n"

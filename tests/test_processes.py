@@ -8,16 +8,25 @@ import pytest
 
 def test_a_commands_tree_and_nothing_else(box):
     box.compile("spin.c", "spin")
-    box.shell("""cp spin bystander; ./bystander 60000 &
-        xlens record -- sh -c './spin 200; exit 7' || test $? = 7""")
+    box.shell(
+        """cp spin bystander; ./bystander 60000 &
+        xlens record -- sh -c './spin 200; exit 7' || test $? = 7"""
+    )
     shell, spin = box.query("processes")
     assert (shell["process"], shell["command_line"], shell["exit_status"]) == (
-        "sh", "sh -c ./spin 200; exit 7", 7)
+        "sh",
+        "sh -c ./spin 200; exit 7",
+        7,
+    )
     assert (spin["process"], spin["parent_pid"], spin["exit_status"]) == ("spin", shell["pid"], 0)
     assert set(box.counts("process")) <= {"sh", "spin"}
     assert b"bystander" not in (box.folder / "trace.xlens").read_bytes()
     assert {image["module"] for image in box.query("images", "process=spin")} == {
-        "spin", "libc.so.6", "ld-linux-x86-64.so.2", "[vdso]"}
+        "spin",
+        "libc.so.6",
+        "ld-linux-x86-64.so.2",
+        "[vdso]",
+    }
 
 
 @pytest.mark.parametrize("interval, ns", [("1ms", 1_000_000), ("250us", 250_000)])
@@ -31,15 +40,20 @@ def test_weights_add_up_to_cpu_time(box, interval, ns):
 def test_a_running_process_and_its_later_children(box):
     box.compile("threads.c", "threads")
     box.compile("spin.c", "spin")
-    box.shell("""ln -s threads linked; mkfifo go
+    box.shell(
+        """ln -s threads linked; mkfifo go
         ./linked 60000 a b & first=$!
         sh -c 'read line <go; ./spin 200; exit' & second=$!
         cp spin bystander; ./bystander 60000 &
         sleep 0.2; xlens start -p $first,$second
-        echo >go; wait $second; xlens stop""")
+        echo >go; wait $second; xlens stop"""
+    )
     processes = {row["process"]: row for row in box.query("processes")}
     assert {name: row["existed"] for name, row in processes.items()} == {
-        "linked": True, "sh": True, "spin": False}
+        "linked": True,
+        "sh": True,
+        "spin": False,
+    }
     assert processes["linked"]["command_line"] == "./linked 60000 a b"
     assert len(box.query("threads", "process=linked")) == 3
     assert set(box.counts("process")) - {"sh"} == {"linked", "spin"}
@@ -75,18 +89,22 @@ def test_a_reused_pid(box):
     box.compile("spin.c", "one", "-DSPINNER=first")
     box.compile("spin.c", "two", "-DSPINNER=second")
     # clone3's set_tid chooses the pid, within the test's own namespace.
-    (box.folder / "reuse.py").write_text("""if True:
+    (box.folder / "reuse.py").write_text(
+        """if True:
         import ctypes, os, struct
         pid = ctypes.c_int(100)
         arguments = struct.pack("10Q", 0, 0, 0, 0, 17, 0, 0, 0, ctypes.addressof(pid), 1)
         for program in ["./one", "./two", "./one"]:
             if ctypes.PyDLL(None).syscall(435, arguments, len(arguments)) == 0:
                 os.execv(program, [program, "150"])
-            os.wait()""")
+            os.wait()"""
+    )
     box.record("python3 reuse.py")
     assert [row["process"] for row in box.query("processes", "pid=100")] == ["one", "two", "one"]
     assert len(box.query("threads", "tid=100")) == 3
-    rows = box.json("report", "trace.xlens", "process", "--where=pid=100", "--where=function~^(first|second)$")
+    rows = box.json(
+        "report", "trace.xlens", "process", "--where=pid=100", "--where=function~^(first|second)$"
+    )
     assert sorted(row["process"] for row in rows) == ["one", "one", "two"]
     assert set(box.counts("process", "function=second")) == {"two"}
 
@@ -99,31 +117,48 @@ def test_threads_have_names_of_their_own(box):
     counts = box.counts("thread", "function=worker")
     assert set(counts) == {"before", "a", "b", "c", "d"} and counts["before"] > 150
     assert {(row["thread"], row["former_names"]) for row in box.query("threads")} == {
-        ("threads", ""), *((name, "threads, before") for name in "abcd")}
+        ("threads", ""),
+        *((name, "threads, before") for name in "abcd"),
+    }
 
 
 def test_an_exec_from_a_second_thread(box):
     box.compile("spin.c", "spin")
-    (box.folder / "swap.py").write_text("""if True:
+    (box.folder / "swap.py").write_text(
+        """if True:
         import os, threading, time
         threading.Thread(target=os.execv, args=["./spin", ["spin", "200"]]).start()
-        time.sleep(10)""")
+        time.sleep(10)"""
+    )
     box.record("python3 swap.py")
     before, after = box.query("processes")
     assert (before["process"], after["process"], after["pid"]) == ("python3", "spin", before["pid"])
     samples = box.query("samples", "function=spinner")
     assert {(row["process"], row["thread"], row["tid"], row["stack_end"]) for row in samples} == {
-        ("spin", "spin", after["pid"], "whole")}
+        ("spin", "spin", after["pid"], "whole")
+    }
 
 
 def test_odd_thread_names(box):
     box.compile("threads.c", "threads")
     names = ["[ET_NET 0]", "a;b) c", "<b>", "two\nlines", "=1+1", "\x1b[2J", "é" * 8]
-    box.run("unshare", "--pid", "--kill-child", "--mount-proc", "xlens", "record", "./threads", "20", *names)
+    box.run(
+        "unshare",
+        "--pid",
+        "--kill-child",
+        "--mount-proc",
+        "xlens",
+        "record",
+        "./threads",
+        "20",
+        *names,
+    )
     kept = {*names[:-1], "é" * 7 + "\ufffd", "threads"}
     assert {row["thread"] for row in box.query("threads")} == kept
     text = box.run("xlens", "query", "trace.xlens", "threads", "--format=csv").stdout
-    assert {row["thread"] for row in csv.DictReader(io.StringIO(text))} == kept - {"=1+1"} | {"'=1+1"}
+    assert {row["thread"] for row in csv.DictReader(io.StringIO(text))} == kept - {"=1+1"} | {
+        "'=1+1"
+    }
     for output in [box.report("thread"), box.run("xperf", "-i", "trace.xlens").stdout]:
         assert "two\\nlines" in output and "\\x1b[2J" in output and "\x1b" not in output
 
@@ -131,7 +166,9 @@ def test_odd_thread_names(box):
 def test_a_very_long_command_line_is_cut(box):
     box.record("true $(seq 20000)")
     [process] = box.query("processes")
-    assert process["command_line"].startswith("true 1 2 3 ") and process["command_line"].endswith("...")
+    assert process["command_line"].startswith("true 1 2 3 ") and process["command_line"].endswith(
+        "..."
+    )
 
 
 def test_the_machine_is_described(box):
@@ -139,7 +176,9 @@ def test_the_machine_is_described(box):
     info = box.info()
     assert info["cpus"] == os.sysconf("SC_NPROCESSORS_ONLN")
     assert info["machine"]["kernel"] == os.uname().release
-    assert info["machine"]["memory_bytes"] == os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    assert info["machine"]["memory_bytes"] == os.sysconf("SC_PHYS_PAGES") * os.sysconf(
+        "SC_PAGE_SIZE"
+    )
     assert info["machine"]["cpu_model"] in open("/proc/cpuinfo").read()
     assert {card["name"] for card in info["network_cards"]} >= {"lo"}
     assert {disk["name"] for disk in info["disks"]} <= set(os.listdir("/sys/block"))

@@ -4,7 +4,16 @@ import io
 
 import pytest
 
-VIEWS = ["overview", "process", "thread", "module", "function", "top-down", "bottom-up", "callers main"]
+VIEWS = [
+    "overview",
+    "process",
+    "thread",
+    "module",
+    "function",
+    "top-down",
+    "bottom-up",
+    "callers main",
+]
 TABLES = ["samples", "processes", "threads", "images", "marks", "losses"]
 
 
@@ -19,7 +28,7 @@ def test_the_overview_fits_a_screen_and_ends_with_quality(box):
     box.record("sh $BENCH/compile.sh 10", "-a")
     lines = box.report().splitlines()
     assert len(lines) < 24 and max(map(len, lines)) <= 80
-    quality = " ".join(lines[lines.index("Data quality"):])
+    quality = " ".join(lines[lines.index("Data quality") :])
     for part in ["Lost events: 0", "Whole stacks:", "Modules without symbols: cc1", "--symbols"]:
         assert part in quality
     assert "by timer" in lines[1]
@@ -28,12 +37,16 @@ def test_the_overview_fits_a_screen_and_ends_with_quality(box):
 def test_csv_and_json_agree(split):
     questions = [["report", "trace.xlens", *view.split()] for view in VIEWS[1:]]
     for question in questions + [["query", "trace.xlens", table] for table in TABLES]:
-        rows = list(csv.DictReader(io.StringIO(split.run("xlens", *question, "--format=csv").stdout)))
+        rows = list(
+            csv.DictReader(io.StringIO(split.run("xlens", *question, "--format=csv").stdout))
+        )
         objects = split.json(*question)
         assert len(rows) == len(objects) and (rows or question[-1] == "losses")
         for row, members in zip(rows, objects):
             assert list(row) == list(members)
-            assert all(row[name] == str(value) for name, value in members.items() if type(value) is int)
+            assert all(
+                row[name] == str(value) for name, value in members.items() if type(value) is int
+            )
 
 
 def test_every_view_has_every_format(split):
@@ -45,15 +58,23 @@ def test_every_view_has_every_format(split):
 def test_callers_and_callees(split):
     rows = split.json("report", "trace.xlens", "callers", "split!main")
     assert [row["function"] for row in rows if row["relation"] == "callee"][:3] == [
-        "split!sixty", "split!thirty", "split!ten"]
+        "split!sixty",
+        "split!thirty",
+        "split!ten",
+    ]
     assert [row["function"] for row in rows if row["relation"] == "caller"] == [
-        "libc.so.6!__libc_start_call_main"]
+        "libc.so.6!__libc_start_call_main"
+    ]
 
 
 def test_options_as_people_paste_them(split):
-    expected = split.run("xlens", "query", "trace.xlens", "samples", "--by", "function", "--limit", "2").stdout
-    for options in [["SAMPLES", "\u2013by", "Function", "\u2014limit", "2"],
-                    ["samples", "-BY=function,", "-limit", "2"]]:
+    expected = split.run(
+        "xlens", "query", "trace.xlens", "samples", "--by", "function", "--limit", "2"
+    ).stdout
+    for options in [
+        ["SAMPLES", "\u2013by", "Function", "\u2014limit", "2"],
+        ["samples", "-BY=function,", "-limit", "2"],
+    ]:
         assert split.run("xlens", "Query", "trace.xlens", *options).stdout == expected
 
 

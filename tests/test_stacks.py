@@ -38,12 +38,16 @@ def test_split_agrees_with_perf(box):
         assert 100 * counts[name] / counts.total() == pytest.approx(theirs, abs=2)
 
 
-@pytest.mark.parametrize("command", [
-    "python3 $BENCH/mixed.py 1",
-    "sh -c 'head -c 3000000 /usr/bin/python3 | xz -T2 --block-size=1M >/dev/null'",
-    "sh -c 'sqlite3 :memory: <$BENCH/queries.sql'",
-    "sh $BENCH/compile.sh 30",
-], ids=["python3", "xz", "sqlite3", "gcc"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 $BENCH/mixed.py 1",
+        "sh -c 'head -c 3000000 /usr/bin/python3 | xz -T2 --block-size=1M >/dev/null'",
+        "sh -c 'sqlite3 :memory: <$BENCH/queries.sql'",
+        "sh $BENCH/compile.sh 30",
+    ],
+    ids=["python3", "xz", "sqlite3", "gcc"],
+)
 def test_real_programs_have_whole_stacks(box, command):
     box.record(command)
     samples = box.query("samples")
@@ -52,14 +56,17 @@ def test_real_programs_have_whole_stacks(box, command):
     assert box.info()["lost_events"] == 0
 
 
-@pytest.mark.parametrize("shape, calls", [
-    ("huge", ["huge_frame", "spinner"]),
-    ("realigned", ["realigned", "spinner"]),
-    ("noreturn", ["ends_in_call", "never_returns"]),
-    ("deep 300", ["recurse"] * 300 + ["spinner"]),
-    ("signal 0", ["interrupted", "__restore_rt", "handler", "spinner"]),
-    ("signal 1", ["interrupted", "__restore_rt", "handler", "spinner"]),
-])
+@pytest.mark.parametrize(
+    "shape, calls",
+    [
+        ("huge", ["huge_frame", "spinner"]),
+        ("realigned", ["realigned", "spinner"]),
+        ("noreturn", ["ends_in_call", "never_returns"]),
+        ("deep 300", ["recurse"] * 300 + ["spinner"]),
+        ("signal 0", ["interrupted", "__restore_rt", "handler", "spinner"]),
+        ("signal 1", ["interrupted", "__restore_rt", "handler", "spinner"]),
+    ],
+)
 def test_hard_shapes(box, shape, calls):
     record_shape(box, shape, "-falign-functions=1")
     assert stacks_in(box, calls[-1]) == {("whole", *START, *calls)}
@@ -111,11 +118,17 @@ def test_kernel_frames_follow_the_users(box):
         assert modules[0] == "stacks" and not set(modules[:entry]) & set(modules[entry:])
 
 
-@pytest.mark.parametrize("flags", [
-    ["-static"], ["-no-pie"], ["-fuse-ld=lld"],
-    ["-fno-asynchronous-unwind-tables", "-g"],
-    ["-fno-asynchronous-unwind-tables", "-fno-omit-frame-pointer"],
-], ids=" ".join)
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["-static"],
+        ["-no-pie"],
+        ["-fuse-ld=lld"],
+        ["-fno-asynchronous-unwind-tables", "-g"],
+        ["-fno-asynchronous-unwind-tables", "-fno-omit-frame-pointer"],
+    ],
+    ids=" ".join,
+)
 def test_other_ways_to_build(box, flags):
     box.compile("spin.c", "spin", *flags)
     box.record("./spin 200")

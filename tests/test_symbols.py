@@ -8,7 +8,9 @@ from support import WORKLOADS, functions
 from trace_reader import EVENTS, read_chunks, read_trace
 
 NO_BUILD_ID = "-Wl,--build-id=none"
-with_and_without_build_id = pytest.mark.parametrize("flags", [[], [NO_BUILD_ID]], ids=["id", "no-id"])
+with_and_without_build_id = pytest.mark.parametrize(
+    "flags", [[], [NO_BUILD_ID]], ids=["id", "no-id"]
+)
 
 
 def hottest(box, *where, column="function"):
@@ -22,20 +24,35 @@ def drop_symbols(path):
     data = path.read_bytes()
     symbol_kind = list(read_trace(path)[0]).index("symbol")
     chunks = list(read_chunks(path))
-    path.write_bytes(data[:12] + b"".join(
-        data[offset:after[0]] for (offset, type_, kind, *_), after in zip(chunks, chunks[1:-1])
-        if (type_, kind) != (EVENTS, symbol_kind)))
+    path.write_bytes(
+        data[:12]
+        + b"".join(
+            data[offset : after[0]]
+            for (offset, type_, kind, *_), after in zip(chunks, chunks[1:-1])
+            if (type_, kind) != (EVENTS, symbol_kind)
+        )
+    )
 
 
-@pytest.mark.parametrize("flags", [["-g"], ["-gdwarf-4", "-no-pie"], ["-g", "-gz"], ["-g", "-gsplit-dwarf"]],
-                         ids=" ".join)
+@pytest.mark.parametrize(
+    "flags",
+    [["-g"], ["-gdwarf-4", "-no-pie"], ["-g", "-gz"], ["-g", "-gsplit-dwarf"]],
+    ids=" ".join,
+)
 def test_lines_and_inlined_frames(box, flags):
     box.compile("stacks.c", "stacks", *flags)
     box.record("./stacks inlined")
     source = WORKLOADS / "stacks.c"
-    line = 1 + next(i for i, text in enumerate(source.read_text().splitlines()) if "the hot line" in text)
-    [top] = box.json("query", "trace.xlens", "samples", "--limit=1",
-                     "--by=function,source,line,address,bucket,stack")
+    line = 1 + next(
+        i for i, text in enumerate(source.read_text().splitlines()) if "the hot line" in text
+    )
+    [top] = box.json(
+        "query",
+        "trace.xlens",
+        "samples",
+        "--limit=1",
+        "--by=function,source,line,address,bucket,stack",
+    )
     assert (top["function"], top["source"], top["line"]) == ("holds_inlined", str(source), line)
     assert functions(top)[-4:] == ["main", "holds_inlined", "inlined_outer", "inlined_inner"]
     assert int(top["bucket"], 16) == int(top["address"], 16) // 16 * 16
@@ -46,9 +63,11 @@ def test_lines_and_inlined_frames(box, flags):
 @with_and_without_build_id
 def test_separate_compressed_debug_file(box, flags):
     box.compile("spin.c", "spin", "-g", *flags)
-    box.shell("""mkdir .debug
+    box.shell(
+        """mkdir .debug
         objcopy --only-keep-debug --compress-debug-sections spin .debug/spin.dbg
-        objcopy --strip-all --add-gnu-debuglink=.debug/spin.dbg spin""")
+        objcopy --strip-all --add-gnu-debuglink=.debug/spin.dbg spin"""
+    )
     box.record("./spin 200")
     assert hottest(box) == "spinner"
     assert hottest(box, column="source").endswith("spin.c")
@@ -114,9 +133,11 @@ def test_one_path_holds_two_builds_in_turn(box, flags):
 
 def test_a_deleted_binary(box):
     box.compile("spin.c", "a")
-    box.shell("""./a 60000 & sleep 0.1
+    box.shell(
+        """./a 60000 & sleep 0.1
         rm a; cp /bin/true a
-        xlens record -p $! --duration 400ms""")
+        xlens record -p $! --duration 400ms"""
+    )
     assert hottest(box) == "spinner"
     [image] = box.query("images", "module=a")
     assert (image["file"], image["deleted"]) == (str(box.folder / "a"), True)
@@ -124,8 +145,10 @@ def test_a_deleted_binary(box):
 
 def test_a_touched_binary_is_the_same_binary(box):
     box.compile("spin.c", "spin")
-    box.shell("""./spin 60000 & sleep 0.1; kill -STOP $!
-        xlens start -p $!; touch spin; kill -CONT $!; sleep 0.4; xlens stop; rm spin""")
+    box.shell(
+        """./spin 60000 & sleep 0.1; kill -STOP $!
+        xlens start -p $!; touch spin; kill -CONT $!; sleep 0.4; xlens stop; rm spin"""
+    )
     assert hottest(box) == "spinner" and hottest(box, column="stack_end") == "whole"
 
 
@@ -141,9 +164,11 @@ def test_a_binary_in_another_mount_namespace(box, flags):
 @with_and_without_build_id
 def test_a_binary_on_overlayfs(box, flags):
     box.compile("spin.c", "spin", *flags)
-    box.shell("""mkdir lower other merged; mv spin lower; mount -t tmpfs x other
+    box.shell(
+        """mkdir lower other merged; mv spin lower; mount -t tmpfs x other
         mount -t overlay x -o lowerdir=other:lower merged
-        xlens record -- merged/spin 200""")
+        xlens record -- merged/spin 200"""
+    )
     assert hottest(box) == "spinner"
 
 
@@ -161,11 +186,14 @@ def test_libraries_have_lifetimes(box):
         assert end_ns < process["time_ns"] + process["duration_ns"] - 200_000_000
 
 
-@pytest.mark.parametrize("mode, names", [
-    ("map", {"first compiled", "second compiled"}),
-    ("dump", {"first compiled", "second compiled"}),
-    ("late-map", {"second compiled"}),
-])
+@pytest.mark.parametrize(
+    "mode, names",
+    [
+        ("map", {"first compiled", "second compiled"}),
+        ("dump", {"first compiled", "second compiled"}),
+        ("late-map", {"second compiled"}),
+    ],
+)
 def test_jit_code(box, mode, names):
     box.compile("jit.c", "jit")
     box.record(f"unshare -m sh -c 'mount -t tmpfs x /tmp; ./jit {mode}'")
@@ -175,27 +203,32 @@ def test_jit_code(box, mode, names):
 
 
 def test_node_in_a_container(box):
-    (box.folder / "app.js").write_text("""
+    (box.folder / "app.js").write_text(
+        """
         function hotLoop(n) { let sum = 0; for (let i = 0; i < n; i++) sum += i % 7; return sum; }
-        for (const start = Date.now(); Date.now() - start < 1000;) hotLoop(100000);""")
+        for (const start = Date.now(); Date.now() - start < 1000;) hotLoop(100000);"""
+    )
     box.record("unshare -mpf sh -c 'mount -t tmpfs x /tmp; node --perf-basic-prof app.js'")
     assert "app.js" in hottest(box, "module=[jit]")
 
 
 def test_a_jit_map_is_no_way_to_read_other_files(box):
     box.compile("jit.c", "jit")
-    box.record("unshare -m sh -c 'mount -t tmpfs x /tmp; ln -s $PWD/private /tmp/perf-$$.map; exec ./jit map'")
+    script = "mount -t tmpfs x /tmp; ln -s $PWD/private /tmp/perf-$$.map; exec ./jit map"
+    box.record(f"unshare -m sh -c '{script}'")
     assert "compiled" in (box.folder / "private").read_text()
     assert hottest(box, "module=[jit]") == "(unknown)"
 
 
 def test_symbols_are_read_without_privilege(box):
     box.compile("spin.c", "spin")
-    status = box.shell("""
+    status = box.shell(
+        """
         SUDO_UID=65534 SUDO_GID=65534 xlens start
         ./spin 300
         cat $(dirname $(grep -la 'symbol-[w]orker' /proc/[0-9]*/cmdline))/status
-        xlens stop""").stdout
+        xlens stop"""
+    ).stdout
     for line in [r"Uid:\t65534\t65534\t65534", r"CapPrm:\t0+$", r"NoNewPrivs:\t1", r"Seccomp:\t2"]:
         assert re.search(line, status, re.MULTILINE)
     assert hottest(box, "process=spin") == "spinner"
@@ -204,19 +237,23 @@ def test_symbols_are_read_without_privilege(box):
 def test_a_dead_symbol_worker_is_replaced(box):
     box.compile("spin.c", "spin")
     box.compile("spin.c", "later", "-DSPINNER=later")
-    box.shell("""
+    box.shell(
+        """
         xlens start
         ./spin 200
         kill -9 $(grep -la 'symbol-[w]orker' /proc/[0-9]*/cmdline | cut -d/ -f3)
         ./later 200
-        xlens stop; rm later""")
+        xlens stop; rm later"""
+    )
     assert hottest(box, "process=later") == "later"
 
 
 def test_garbled_debug_information_costs_only_lines(box):
     box.compile("spin.c", "spin", "-g")
     shutil.copy("/usr/bin/xz", box.folder / "noise")
-    box.run("objcopy", *(f"--update-section=.debug_{name}=noise" for name in ["info", "line"]), "spin")
+    box.run(
+        "objcopy", *(f"--update-section=.debug_{name}=noise" for name in ["info", "line"]), "spin"
+    )
     box.record("./spin 200")
     assert hottest(box) == "spinner"
 

@@ -16,13 +16,17 @@ def record_spin(box, ms):
 def test_a_second_reader_sees_the_same(box):
     schemas, events = read_trace(record_spin(box, 700))
     strings = {row["id"]: row["bytes"].decode() for row in events["string"]}
-    names = {row["frame"]: strings.get(row["function"], "(unknown)")
-             for row in events["symbol"] if row["depth"] == 0}
+    names = {
+        row["frame"]: strings.get(row["function"], "(unknown)")
+        for row in events["symbol"]
+        if row["depth"] == 0
+    }
     leaves = {row["id"]: names[row["frame"]] for row in events["stack"]}
     assert Counter(leaves[row["stack"]] for row in events["sample"]) == box.counts("function")
     start = events["session"][0]["time"]
     assert sorted(row["time"] - start for row in events["sample"]) == [
-        row["time_ns"] for row in box.query("samples")]
+        row["time_ns"] for row in box.query("samples")
+    ]
     manual = (ROOT / "docs" / "trace-format.md").read_text()
     for kind, fields in schemas.items():
         row = re.search(rf"^\| `{kind}` \|.*", manual, re.MULTILINE)
@@ -44,10 +48,13 @@ def test_a_damaged_chunk_is_skipped_and_reported(box):
     path = record_spin(box, 1200)
     total = len(box.query("samples"))
     sample_kind = list(read_trace(path)[0]).index("sample")
-    offset, rows = next((offset, rows) for offset, type_, kind, rows, _ in read_chunks(path)
-                        if (type_, kind) == (EVENTS, sample_kind))
+    offset, rows = next(
+        (offset, rows)
+        for offset, type_, kind, rows, _ in read_chunks(path)
+        if (type_, kind) == (EVENTS, sample_kind)
+    )
     data = bytearray(path.read_bytes())
-    data[offset + HEADER.size + 5] ^= 0xff
+    data[offset + HEADER.size + 5] ^= 0xFF
     path.write_bytes(data)
     assert box.info()["damaged_chunks"] == 1
     assert len(box.query("samples")) == total - rows
@@ -57,7 +64,8 @@ def test_a_damaged_chunk_is_skipped_and_reported(box):
 
 def test_a_killed_recorder_loses_under_a_second(box):
     box.compile("spin.c", "spin")
-    result = box.shell("""
+    result = box.shell(
+        """
         xlens start -o kept.xlens
         recorder=$(xlens sessions --format csv | awk -F, 'NR == 2 { print $2 }')
         ./spin 60000 &
@@ -69,7 +77,8 @@ def test_a_killed_recorder_loses_under_a_second(box):
         xlens sessions
         xlens stop -o moved.xlens && exit 1
         xlens start
-        xlens stop""")
+        xlens stop"""
+    )
     assert "its recorder died" in result.stderr
     assert box.info("moved.xlens")["complete"] is False
     samples = box.query("samples", "function=spinner", trace="moved.xlens")
@@ -84,32 +93,43 @@ FILL_SMALL_DISK = """
 
 
 def test_a_full_disk_ends_a_recording_with_what_it_has(box):
-    result = box.shell(FILL_SMALL_DISK + """
+    result = box.shell(
+        FILL_SMALL_DISK
+        + """
         export -f fill
-        xlens record -o small/t -- bash -c "python3 $BENCH/mixed.py 1; fill; python3 $BENCH/mixed.py 3" && exit 1
-        cp small/t trace.xlens""")
+        work="python3 $BENCH/mixed.py"
+        xlens record -o small/t -- bash -c "$work 1; fill; $work 3" && exit 1
+        cp small/t trace.xlens"""
+    )
     assert re.search("No space left on device.* is in .*small/t", result.stderr)
     assert box.info()["complete"] is False
     assert len(box.query("samples")) > 500
 
 
 def test_stop_reports_a_disk_that_filled(box):
-    result = box.shell(FILL_SMALL_DISK + """
+    result = box.shell(
+        FILL_SMALL_DISK
+        + """
         xlens start -o small/t
         python3 $BENCH/mixed.py 1; fill; python3 $BENCH/mixed.py 2
-        xlens stop -o trace.xlens""", status=1)
+        xlens stop -o trace.xlens""",
+        status=1,
+    )
     assert re.search("ended early .*No space left on device.* trace.xlens", result.stderr)
     assert box.info()["complete"] is False
     assert len(box.query("samples", "process=python3")) > 500
 
 
 def test_a_failed_stop_keeps_the_recording(box):
-    result = box.shell(FILL_SMALL_DISK + """
+    result = box.shell(
+        FILL_SMALL_DISK
+        + """
         fill
         xlens start a; xlens start b
         xlens stop a -o missing/a.xlens && exit 1
         xlens stop b -o small/b.xlens && exit 1
-        test "$(ls -A small)" = filler""")
+        test "$(ls -A small)" = filler"""
+    )
     kept = re.findall(r"the recording is kept at (\S+)", result.stderr)
     assert len(kept) == 2
     assert all(box.info(path)["complete"] for path in kept)
@@ -118,7 +138,8 @@ def test_a_failed_stop_keeps_the_recording(box):
 def test_losses_are_counted_and_stacks_go_first(box):
     box.compile("stacks.c", "stacks")
     box.compile("spin.c", "spin")
-    box.shell("""
+    box.shell(
+        """
         xlens start --interval 100us
         recorder=$(xlens sessions --format csv | awk -F, 'NR == 2 { print $2 }')
         kill -STOP $recorder
@@ -126,8 +147,11 @@ def test_losses_are_counted_and_stacks_go_first(box):
         ./spin 1500
         kill -CONT $recorder
         ./spin 1
-        xlens stop""")
-    lost = {row["kind"]: row["lost"] for row in box.json("query", "trace.xlens", "losses", "--by=kind")}
+        xlens stop"""
+    )
+    lost = {
+        row["kind"]: row["lost"] for row in box.json("query", "trace.xlens", "losses", "--by=kind")
+    }
     assert set(lost) == {"events", "stacks"} and box.info()["lost_events"] == lost["events"]
     assert len(box.query("samples", "process=stacks", "function=spinner")) > 1500
     assert len(box.query("processes", "process~^(spin|stacks)$")) == 3

@@ -15,37 +15,51 @@ def fields(text):
 @pytest.fixture
 def profiled(box):
     box.compile("split.c", "split")
-    box.shell("""
+    box.shell(
+        """
         xperf -on SysProf -stackwalk Profile
         xperf -m "Start of test"; ./split 400; xperf -m "End of test"
-        xperf -d t.etl""")
+        xperf -d t.etl"""
+    )
     return box
 
 
 def test_the_classic_session(box):
-    result = box.shell("""
+    result = box.shell(
+        """
         xperf \u2013ON latency /StackWalk profile -BufferSize 1024
         xperf -start second -on PROC_THREAD -start third -on SysProf -f third.etl -SetProfInt 5000
         xlens xperf -Loggers
         xperf -on Base && exit 1
-        xperf -stop second third -stop "NT Kernel Logger" """)
+        xperf -stop second third -stop "NT Kernel Logger" """
+    )
     assert re.findall(r"^Logger Name {11}: (.*)", result.stdout, re.MULTILINE) == [
-        "NT Kernel Logger", "second", "third"]
+        "NT Kernel Logger",
+        "second",
+        "third",
+    ]
     assert result.stdout.splitlines()[-3:] == [
-        str(box.folder / name) for name in ["user.etl", "third.etl", "kernel.etl"]]
+        str(box.folder / name) for name in ["user.etl", "third.etl", "kernel.etl"]
+    ]
     assert "DISK_IO+HARD_FAULTS+DPC+INTERRUPT+CSWITCH" in result.stderr
     assert "-buffersize has no effect" in result.stderr
-    assert re.search(r"^xperf: error: NT Kernel Logger: .* \(0xb7\)\.$", result.stderr, re.MULTILINE)
+    assert re.search(
+        r"^xperf: error: NT Kernel Logger: .* \(0xb7\)\.$", result.stderr, re.MULTILINE
+    )
     sessions = {name: box.info(f"{name}.etl")["session"] for name in ["kernel", "user", "third"]}
     assert [(s["flags"], s["stacks"], s["interval_ns"]) for s in sessions.values()] == [
-        ("PROC_THREAD+LOADER+PROFILE", "Profile", 1_000_000), ("PROC_THREAD", "", 0),
-        ("PROC_THREAD+LOADER+PROFILE", "", 500_000)]
+        ("PROC_THREAD+LOADER+PROFILE", "Profile", 1_000_000),
+        ("PROC_THREAD", "", 0),
+        ("PROC_THREAD+LOADER+PROFILE", "", 500_000),
+    ]
     assert box.query("samples", trace="user.etl") == box.query("images", trace="user.etl") == []
 
 
 def test_a_failed_start_stops_the_others(box):
-    result = box.shell("""xperf -on SysProf -start b -on SysProf -f missing/b.etl && exit 1
-        xperf -loggers""")
+    result = box.shell(
+        """xperf -on SysProf -start b -on SysProf -f missing/b.etl && exit 1
+        xperf -loggers"""
+    )
     assert result.stdout == "" and not list(box.folder.glob("*.etl"))
 
 
@@ -69,29 +83,58 @@ def test_profile(profiled):
     heading, *rows = fields(xperf(profiled, "-i t.etl -symbols -a profile -detail").stdout)
     assert heading == ["Process Name ( PID)", "Weight", "Usage %", "Module Name!Function Name"]
     assert [row[:2] for row in rows if row[3] == "split!sixty"] == [
-        [f"split ({samples[0]['pid']:4})", str(len(samples) * 1000)]]
+        [f"split ({samples[0]['pid']:4})", str(len(samples) * 1000)]
+    ]
     assert "sixty" not in xperf(profiled, "-i t.etl -a profile -detail").stdout
-    heading, *rows = fields(xperf(profiled, "-i t.etl -a profile -util 100ms -range 0 300000").stdout)
+    heading, *rows = fields(
+        xperf(profiled, "-i t.etl -a profile -util 100ms -range 0 300000").stdout
+    )
     assert heading[:3] == ["StartTime", "EndTime", "Cpu 0"]
-    assert [row[:2] for row in rows] == [["0", "100000"], ["100000", "200000"], ["200000", "300000"]]
+    assert [row[:2] for row in rows] == [
+        ["0", "100000"],
+        ["100000", "200000"],
+        ["200000", "300000"],
+    ]
     busy = profiled.query("samples", "tid!=0", "time_ns<300ms", trace="t.etl")
-    assert sum(float(percent) for row in rows for percent in row[2:]) == pytest.approx(len(busy), abs=6)
+    assert sum(float(percent) for row in rows for percent in row[2:]) == pytest.approx(
+        len(busy), abs=6
+    )
 
 
 def test_marks_process_and_tracestats(profiled):
-    xperf(profiled, "-i t.etl -a marks -ao marks -a process -withcmdline -ao process -a tracestats -o stats")
-    marks, processes, stats = ((profiled.folder / name).read_text() for name in ["marks", "process", "stats"])
+    xperf(
+        profiled,
+        "-i t.etl -a marks -ao marks -a process -withcmdline -ao process -a tracestats -o stats",
+    )
+    marks, processes, stats = (
+        (profiled.folder / name).read_text() for name in ["marks", "process", "stats"]
+    )
     assert fields(marks) == [["Mark Type", "TimeStamp", "Label"]] + [
-        ["Mark", str(mark["time_ns"] // 1000), mark["text"]] for mark in profiled.query("marks", trace="t.etl")]
+        ["Mark", str(mark["time_ns"] // 1000), mark["text"]]
+        for mark in profiled.query("marks", trace="t.etl")
+    ]
     heading, *rows = fields(processes)
-    assert heading == ["Start Time", "End Time", "Process", "DataPtr", "Process Name ( PID)",
-                       "ParentPID", "SessionID", "UniqueKey", "Command Line"]
+    assert heading == [
+        "Start Time",
+        "End Time",
+        "Process",
+        "DataPtr",
+        "Process Name ( PID)",
+        "ParentPID",
+        "SessionID",
+        "UniqueKey",
+        "Command Line",
+    ]
     assert [row[:2] for row in rows if row[4] == "bash (   1)"] == [["MIN", "MAX"]]
     [split] = [row for row in rows if row[4].startswith("split")]
     assert int(split[1]) - int(split[0]) > 400_000 and (split[5], split[8]) == ("1", "./split 400")
     assert "Total # Lost Events  : 0\n" in stats
-    assert re.search(r"^Start time \(UTC\) {5}: \d{4}/\d\d/\d\d:\d\d:\d\d:\d\d\.\d+$", stats, re.MULTILINE)
-    assert re.search(r"(?m)^bash \(1\)\n(  .*\n)*  split \(", xperf(profiled, "-i t.etl -a process -tree").stdout)
+    assert re.search(
+        r"^Start time \(UTC\) {5}: \d{4}/\d\d/\d\d:\d\d:\d\d:\d\d\.\d+$", stats, re.MULTILINE
+    )
+    assert re.search(
+        r"(?m)^bash \(1\)\n(  .*\n)*  split \(", xperf(profiled, "-i t.etl -a process -tree").stdout
+    )
 
 
 def test_the_dump(profiled):
@@ -99,7 +142,9 @@ def test_the_dump(profiled):
     headings = {row[0]: row for row in fields(header)[1:]}
     first, _, _, *lines = body.splitlines()
     assert header.startswith("BeginHeader\n")
-    assert re.match(r"OS Version: .*, Events Lost: 0, Buffers lost: 0, .*Trace Name: t\.etl$", first)
+    assert re.match(
+        r"OS Version: .*, Events Lost: 0, Buffers lost: 0, .*Trace Name: t\.etl$", first
+    )
     assert all(line[23:25] == ", " and line[35:37] == ", " for line in lines)
     rows = fields("\n".join(lines))
     assert {row[0] for row in rows} == set(headings)
@@ -110,22 +155,31 @@ def test_the_dump(profiled):
     samples = [i for i, row in enumerate(rows) if row[0] == "SampledProfile"]
     assert len(samples) == len(profiled.query("samples", trace="t.etl"))
     at = next(i for i in samples if rows[i][7] == "split!sixty")
-    assert [(row[3], row[5]) for row in rows[at + 1:at + 3]] == [("1", "split!sixty"), ("2", "split!main")]
+    assert [(row[3], row[5]) for row in rows[at + 1 : at + 3]] == [
+        ("1", "split!sixty"),
+        ("2", "split!main"),
+    ]
     [image] = [row for row in rows if row[0] == "I-Start" and row[8].endswith('/split"')]
     assert int(image[3], 16) <= int(rows[at][4], 16) < int(image[4], 16)
-    assert re.search(r"^ +Stack, +\d+, +\d+, +split!sixty, +split!main, ",
-                     xperf(profiled, "-i t.etl -symbols -target machine").stdout, re.MULTILINE)
+    assert re.search(
+        r"^ +Stack, +\d+, +\d+, +split!sixty, +split!main, ",
+        xperf(profiled, "-i t.etl -symbols -target machine").stdout,
+        re.MULTILINE,
+    )
     assert "split!0x" in xperf(profiled, "-i t.etl").stdout
 
 
-@pytest.mark.parametrize("arguments, words", [
-    ("-on SysPorf", "did you mean SysProf"),
-    ("-on SysProf -stakwalk Profile", "did you mean stackwalk"),
-    ("-start a", "no flag"),
-    ("-stop a b -d out.etl", "none was stopped"),
-    ("-i t.etl -a profil", "did you mean profile"),
-    ("-i t.etl -a marks -detail", "no option -detail"),
-])
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        ("-on SysPorf", "did you mean SysProf"),
+        ("-on SysProf -stakwalk Profile", "did you mean stackwalk"),
+        ("-start a", "no flag"),
+        ("-stop a b -d out.etl", "none was stopped"),
+        ("-i t.etl -a profil", "did you mean profile"),
+        ("-i t.etl -a marks -detail", "no option -detail"),
+    ],
+)
 def test_mistakes(box, arguments, words):
     [line] = box.shell(f"xperf {arguments}", status=2).stderr.splitlines()
     assert line.startswith("xperf: error: ") and words in line

@@ -17,11 +17,15 @@ def read_chunks(path):
     assert data[:12] == b"XLENS\r\n\x1a\1\0\0\0"
     offset = 12
     while offset < len(data):
-        magic, type_, kind, stored, plain, rows, _, _, crc, header_crc = HEADER.unpack_from(data, offset)
-        payload = data[offset + HEADER.size:][:stored]
+        magic, type_, kind, stored, plain, rows, _, _, crc, header_crc = HEADER.unpack_from(
+            data, offset
+        )
+        payload = data[offset + HEADER.size :][:stored]
         assert magic == b"\xc8XLC"
-        assert (crc, header_crc) == (zlib.crc32(payload), zlib.crc32(data[offset:offset + 40]))
-        yield offset, type_, kind, rows, payload if plain == stored else zstandard.decompress(payload)
+        assert (crc, header_crc) == (zlib.crc32(payload), zlib.crc32(data[offset : offset + 40]))
+        yield offset, type_, kind, rows, payload if plain == stored else zstandard.decompress(
+            payload
+        )
         offset += HEADER.size + stored
 
 
@@ -29,7 +33,7 @@ def number(stream):
     value = shift = 0
     while True:
         [byte] = stream.read(1)
-        value |= (byte & 0x7f) << shift
+        value |= (byte & 0x7F) << shift
         shift += 7
         if byte < 0x80:
             return value
@@ -55,8 +59,13 @@ def read_trace(path):
     for _, type_, kind, rows, payload in read_chunks(path):
         stream = io.BytesIO(payload)
         if type_ == SCHEMAS:
-            schemas = [(name(stream), {name(stream): (number(stream), number(stream))
-                                       for _ in range(number(stream))}) for _ in range(rows)]
+            schemas = [
+                (
+                    name(stream),
+                    {name(stream): (number(stream), number(stream)) for _ in range(number(stream))},
+                )
+                for _ in range(rows)
+            ]
         elif type_ == EVENTS:
             kind_name, fields = schemas[kind]
             columns = [list(column(stream, rows, *field)) for field in fields.values()]
