@@ -2,6 +2,7 @@
 import csv
 import io
 import os
+import re
 
 import pytest
 
@@ -75,6 +76,9 @@ def test_the_whole_system_is_the_namespace(box):
     ours = {row["process"] for row in box.query("processes", "pid<1000000000")}
     assert ours == {"bash", "sleep", "xlens", "sh", "spin"}
     assert "Idle" not in box.report("top-down")
+    assert re.search(
+        "Idle|outside", box.report("top-down", "--where", "process~^(Idle|.outside.)$")
+    )
 
 
 def test_nested_namespaces_use_the_recorders_pids(box):

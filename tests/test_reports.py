@@ -91,6 +91,7 @@ def test_mistakes_name_their_cause(split):
         ("query trace.xlens samples --range go stop", 2, "no mark"),
         ("query trace.xlens samples -o trace.xlens", 2, "the trace itself"),
         ("query trace.xlens samples -o /dev/full", 1, "No space left"),
+        ("query trace.xlens samples --by fucntion -o split", 2, "did you mean function"),
         ("report trace.xlens callers", 2, "FUNCTION"),
         ("report trace.xlens callers sixyt", 1, "did you mean sixty"),
         ("report trace.xlens --format xml", 2, "text, csv, json"),
@@ -101,3 +102,4 @@ def test_mistakes_name_their_cause(split):
         [line] = split.run("xlens", *arguments.split(), status=status).stderr.splitlines()
         assert words in line
     assert (split.folder / "trace.xlens").read_bytes() == before
+    assert (split.folder / "split").stat().st_size > 0

@@ -78,15 +78,24 @@ def test_an_older_trace_is_kept(box):
     }
 
 
-@pytest.mark.parametrize("mishap, path", [("rm t", "t"), ("mv t u", "u")])
+@pytest.mark.parametrize(
+    "mishap, path", [("rm -r d", "d/t"), ("mv d/t u", "u"), ("ln d/t u; rm d/t", "d/t")]
+)
 def test_a_trace_outlasts_its_name(box, mishap, path):
-    result = box.shell(f"xlens start -o t; xlens mark kept; {mishap}; xlens stop")
+    result = box.shell(f"mkdir d; xlens start -o d/t; xlens mark kept; {mishap}; xlens stop")
     assert result.stdout == f"{box.folder / path}\n"
     assert marks(box, path) == ["kept"]
 
 
 def test_stop_finds_a_session_that_ended_by_itself(box):
-    box.shell("xlens start --duration 100ms; sleep 1.5; xlens stop -o t" + NOTHING_LEFT)
+    box.shell(
+        """xlens start --duration 100ms
+        while xlens mark poll 2>/dev/null; do sleep 0.2; done
+        xlens record -- xlens mark later
+        xlens stop -o t"""
+        + NOTHING_LEFT
+    )
+    assert marks(box, "trace.xlens") == ["later"] and "later" not in marks(box, "t")
     assert box.info("t")["complete"] and box.info("t")["duration_ns"] < 10**9
 
 
@@ -106,6 +115,16 @@ def test_ctrl_c_stops_cleanly(box, command, status):
     )
     box.shell("python3 terminal.py" + NOTHING_LEFT)
     assert box.info()["complete"]
+
+
+def test_a_terminated_recording_is_not_a_success(box):
+    box.shell("xlens record -- sh -c 'kill $PPID; exec sleep 600'", status=143)
+    assert box.info()["complete"]
+
+
+def test_two_recordings_start_at_once(box):
+    box.shell("xlens record -- sleep 2 & xlens record -- sleep 2; wait $!")
+    assert box.info("trace.xlens")["complete"] and box.info("trace-2.xlens")["complete"]
 
 
 def test_a_duration_ends_the_command_too(box):

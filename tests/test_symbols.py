@@ -1,4 +1,5 @@
 """Names come from the very build that ran, wherever it was, and stay in the trace."""
+import itertools
 import re
 import shutil
 
@@ -172,11 +173,21 @@ def test_a_binary_on_overlayfs(box, flags):
     assert hottest(box) == "spinner"
 
 
+def test_a_namesake_at_the_same_address(box):
+    box.compile("plugins.c", "plugins")
+    for name in ["one", "two"]:
+        (box.folder / name).mkdir()
+        box.compile("spin.c", f"{name}/plugin.so", "-shared", "-fPIC", f"-DSPINNER={name}")
+    box.record("./plugins 30" + " one/plugin.so two/plugin.so" * 5)
+    names = [sample["function"] for sample in box.query("samples", "function~^(one|two)$")]
+    assert [name for name, _ in itertools.groupby(names)] == ["one", "two"] * 5
+
+
 def test_libraries_have_lifetimes(box):
     box.compile("plugins.c", "plugins")
     for name in ["first", "second"]:
         box.compile("spin.c", f"{name}.so", "-shared", "-fPIC", f"-DSPINNER={name}")
-    box.record("./plugins ./first.so ./second.so")
+    box.record("./plugins 200 ./first.so ./second.so")
     [process] = box.query("processes")
     for name in ["first", "second"]:
         [image] = box.query("images", f"module={name}.so")

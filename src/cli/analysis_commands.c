@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "query/group.h"
 #include "report/info.h"
 #include "report/listing.h"
 #include "report/views.h"
@@ -113,9 +114,25 @@ static struct error *request_open(const struct arguments *arguments, enum trace_
 	TRY(read_limit(arguments, &request->limit));
 	TRY(read_symbol_folders(arguments, &symbol_folders));
 	TRY(model_open(request->path, check, symbol_folders, &request->model));
-	TRY(read_range(arguments, request->model, &request->selection.range));
-	TRY(console_open_output(arguments_value(arguments, "output"), request->path,
-				&request->out));
+	return read_range(arguments, request->model, &request->selection.range);
+}
+
+/* Tries the question on no rows first, so that a mistake in it leaves an older output as it was. */
+static struct error *request_open_output(const struct arguments *arguments,
+					 const struct table_type *type, const char *by,
+					 struct report_request *request)
+{
+	const char *path = arguments_value(arguments, "output");
+	AUTO(rows) *none = NULL;
+	struct grouping grouping;
+
+	if (path && type)
+		TRY(query_select(request->model, type,
+				 (struct selection){ { 0, 0 }, request->selection.conditions },
+				 &none));
+	if (none && by)
+		TRY(grouping_parse(none->table, by, &grouping));
+	TRY(console_open_output(path, request->path, &request->out));
 	measure_screen(request);
 	return NULL;
 }
@@ -130,6 +147,11 @@ static struct error *run_info(const struct arguments *arguments, int *exit_statu
 	AUTO_REQUEST request = { 0 };
 
 	TRY(request_open(arguments, TRACE_CHECK_ALL, &request));
+	TRY(request_open_output(arguments, NULL, NULL, &request));
+	if (arguments_all(arguments, "range") || request.selection.conditions ||
+	    request.limit != NO_LIMIT)
+		console_warn(
+			"info is of the whole trace, so --range, --where and --limit do nothing");
 	info_write(&request);
 	return request_close(&request);
 }
@@ -169,6 +191,7 @@ static struct error *run_report(const struct arguments *arguments, int *exit_sta
 	TRY(request_open(arguments,
 			 arguments_all(arguments, "range") ? TRACE_CHECK_AS_READ : TRACE_CHECK_ALL,
 			 &request));
+	TRY(request_open_output(arguments, &samples_table, NULL, &request));
 	TRY(view_write(view, &request, &options));
 	return request_close(&request);
 }
@@ -182,6 +205,7 @@ static struct error *run_query(const struct arguments *arguments, int *exit_stat
 
 	TRY(table_type_find(arguments_word(arguments, 1), &type));
 	TRY(request_open(arguments, TRACE_CHECK_AS_READ, &request));
+	TRY(request_open_output(arguments, type, by, &request));
 	TRY(listing_write(&request, type, by));
 	return request_close(&request);
 }
@@ -215,7 +239,7 @@ const struct command_spec info_command = {
 	.name = "info",
 	.usage = "TRACE",
 	.summary = "say what a trace holds, and on what machine it was recorded",
-	.options = { output_specs },
+	.options = { output_specs, selection_specs },
 	.fewest_words = 1,
 	.most_words = 1,
 	.run = run_info,

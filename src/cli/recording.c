@@ -45,14 +45,19 @@ struct error *recording_stop(const char *name, const char *destination, char **p
 	AUTO(message) *status = NULL;
 
 	TRY(control_stop(name, &status));
-	const char *recorded = message_get(status, STATUS_PATH);
+	g_autofree char *recorded =
+		output_locate(message_get(status, STATUS_PATH),
+			      (uint64_t)message_get_number(status, STATUS_INODE));
+
+	if (!recorded)
+		return error_new(ERROR_FAILED,
+				 "session '%s' has ended, and its trace is no longer at %s", name,
+				 message_get(status, STATUS_PATH));
 	struct error *unmoved = destination ? output_move(recorded, destination) : NULL;
 
 	*path = g_strdup(destination && !unmoved ? destination : recorded);
-	if (unmoved && unmoved->kind != ERROR_NOT_FOUND)
-		return error_advise(unmoved, "the recording is kept at %s", recorded);
 	if (unmoved)
-		return unmoved;
+		return error_advise(unmoved, "the recording is kept at %s", recorded);
 	if (*message_get(status, STATUS_ERROR))
 		return error_new(
 			ERROR_FAILED,

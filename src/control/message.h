@@ -17,6 +17,7 @@
 
 #define STATUS_NAME "name"
 #define STATUS_PATH "path"
+#define STATUS_INODE "inode"
 #define STATUS_PID "pid"
 #define STATUS_SCOPE "scope"
 #define STATUS_FLAGS "flags"

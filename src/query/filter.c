@@ -117,8 +117,11 @@ static struct error *parse_number(struct filter *filter)
 				: g_ascii_strtoll(text, &end, 10);
 	if (*text && !*end && !errno)
 		return NULL;
-	if (filter->column->type == COLUMN_NS)
-		return time_parse(text, 1, &filter->number);
+	if (filter->column->type == COLUMN_NS) {
+		TRY(time_parse(text + (*text == '-'), 1, &filter->number));
+		filter->number *= *text == '-' ? -1 : 1;
+		return NULL;
+	}
 	return error_new(ERROR_USAGE, "%s takes %s, not '%.80s'", filter->column->name,
 			 filter->column->type == COLUMN_BOOLEAN ? "true or false" : "a number",
 			 text);

@@ -29,7 +29,7 @@ static struct error *settle_command(struct command *command, enum session_end en
 		return error_new(ERROR_FAILED,
 				 "the command, process %d, ignored SIGTERM and runs on",
 				 command_pid(command));
-	if (*exit_status == 128 + SIGTERM)
+	if (end == SESSION_TIMED_OUT && *exit_status == 128 + SIGTERM) /* as was asked */
 		*exit_status = 0;
 	return NULL;
 }

@@ -11,12 +11,14 @@
 #include "base/invoker.h"
 #include "base/text.h"
 
+#define OLDER_SUFFIX ".old"
 #define OTHER_PATH "name another file"
 
 struct output {
 	int fd;
+	uint64_t inode;
 	char *path;
-	bool keeps_older;
+	char *default_path;   /* that `path` was chosen from; NULL if it was asked for */
 	char *temporary_path; /* NULL once committed */
 };
 
@@ -32,6 +34,13 @@ static bool is_being_recorded(const char *path)
 	AUTO_FD existing = file_open_regular(path);
 
 	return existing >= 0 && flock(existing, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+}
+
+static uint64_t inode_of(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 ? status.st_ino : 0;
 }
 
 static bool exists(const char *path)
@@ -97,11 +106,12 @@ struct error *output_create(const char *path, bool is_default, struct output **o
 
 	output->fd = -1;
 	output->path = is_default ? first_free_path(path, is_being_recorded) : g_strdup(path);
-	output->keeps_older = is_default;
+	output->default_path = is_default ? g_strdup(path) : NULL;
 	if (!is_device(output->path))
 		TRY(create_temporary(output));
 	else if ((output->fd = open(path, O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC)) < 0)
 		return error_advise(error_from_errno("cannot write %s", path), OTHER_PATH);
+	output->inode = inode_of(output->temporary_path ?: output->path);
 	*out = take(output);
 	return NULL;
 }
@@ -111,19 +121,41 @@ const char *output_path(const struct output *output)
 	return output->path;
 }
 
+uint64_t output_inode(const struct output *output)
+{
+	return output->inode;
+}
+
 int output_fd(const struct output *output)
 {
 	return output->fd;
+}
+
+/* Makes sessions that start together take turns. Anyone can hold the lock, so it gives up soon. */
+static int lock_folder_of(const char *path)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	for (int ms = 0; ms < 100 && flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK; ms++)
+		g_usleep(1000);
+	return fd;
 }
 
 struct error *output_commit(struct output *output)
 {
 	if (!output->temporary_path)
 		return NULL;
-	TRY(check_replaceable(output->path));
-	g_autofree char *older = g_strconcat(output->path, ".old", NULL);
+	AUTO_FD turn = lock_folder_of(output->path);
 
-	if (output->keeps_older)
+	if (output->default_path) {
+		g_free(output->path);
+		output->path = first_free_path(output->default_path, is_being_recorded);
+	}
+	TRY(check_replaceable(output->path));
+	g_autofree char *older = g_strconcat(output->path, OLDER_SUFFIX, NULL);
+
+	if (output->default_path)
 		rename(output->path, older);
 	if (rename(output->temporary_path, output->path) < 0)
 		return error_advise(error_from_errno("cannot write %s", output->path), OTHER_PATH);
@@ -137,6 +169,7 @@ void output_free(struct output *output)
 		unlink(output->temporary_path);
 	fd_close(&output->fd);
 	g_free(output->temporary_path);
+	g_free(output->default_path);
 	g_free(output->path);
 	g_free(output);
 }
@@ -155,22 +188,38 @@ static struct error *copy_trace(int source, const char *to)
 	return output_commit(output);
 }
 
+static bool has_inode(const char *path, uint64_t inode)
+{
+	return path && inode_of(path) == inode;
+}
+
 struct error *output_settle(struct output *output)
 {
-	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", output->fd);
-	struct stat written;
-	struct stat named;
-
-	if (fstat(output->fd, &written) < 0 ||
-	    (stat(output->path, &named) == 0 && named.st_ino == written.st_ino))
+	if (has_inode(output->path, output->inode))
 		return NULL;
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", output->fd);
+	g_autofree char *renamed = g_file_read_link(link, NULL);
 	g_autofree char *before = output->path;
+	g_autofree char *folder = g_path_get_dirname(before);
 
-	output->path = written.st_nlink ? g_file_read_link(link, NULL) ?: g_strdup(before)
-					: first_free_path(before, exists);
-	return written.st_nlink
-		       ? NULL
-		       : error_wrap(copy_trace(output->fd, output->path), "the trace was deleted");
+	if (has_inode(renamed, output->inode)) {
+		output->path = take(renamed);
+		return NULL;
+	}
+	output->path = first_free_path(before, exists);
+	g_mkdir_with_parents(folder, 0755);
+	TRY(error_wrap(copy_trace(output->fd, output->path), "the trace was deleted"));
+	output->inode = inode_of(output->path);
+	return NULL;
+}
+
+char *output_locate(const char *path, uint64_t inode)
+{
+	g_autofree char *older = g_strconcat(path, OLDER_SUFFIX, NULL);
+
+	if (has_inode(path, inode))
+		return g_strdup(path);
+	return has_inode(older, inode) ? take(older) : NULL;
 }
 
 struct error *output_move(const char *from, const char *to)
@@ -179,7 +228,7 @@ struct error *output_move(const char *from, const char *to)
 	struct stat status;
 
 	if (source < 0 || fstat(source, &status) < 0 || !S_ISREG(status.st_mode))
-		return error_new(ERROR_NOT_FOUND, "there is no trace at %s any more", from);
+		return error_new(ERROR_FAILED, "%s is not a file that can be moved", from);
 	if (!is_device(to)) {
 		TRY(check_replaceable(to));
 		if (rename(from, to) == 0)

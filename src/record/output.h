@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -17,6 +18,7 @@ struct output;
  */
 struct error *output_create(const char *path, bool is_default, struct output **out);
 const char *output_path(const struct output *output);
+uint64_t output_inode(const struct output *output);
 int output_fd(const struct output *output);
 struct error *output_commit(struct output *output);
 
@@ -27,6 +29,9 @@ struct error *output_settle(struct output *output);
 /* Removes the file unless it was committed. */
 void output_free(struct output *output);
 DEFINE_AUTO(output)
+
+/* Where a trace that was at `path` is now, since a later one may have displaced it; or NULL. */
+char *output_locate(const char *path, uint64_t inode);
 
 /* Moves a finished trace, to another file system if need be. On failure it stays where it is. */
 struct error *output_move(const char *from, const char *to);

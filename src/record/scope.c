@@ -13,9 +13,8 @@ static struct error *add_pid(struct scope *scope, const char *text)
 
 	if (!g_ascii_string_to_unsigned(text, 10, 1, INT32_MAX, &pid, NULL))
 		return error_new(ERROR_USAGE, "'%.80s' is not a process id", text);
-	if (scope->pid_count == MOST_SCOPE_PIDS)
-		return error_new(ERROR_USAGE, "more than %d processes; use --cgroup",
-				 MOST_SCOPE_PIDS);
+	if (scope->pid_count == MOST_ROOTS)
+		return error_new(ERROR_USAGE, "more than %d processes; use --cgroup", MOST_ROOTS);
 	uint32_t process = procfs_process_of((uint32_t)pid);
 
 	if (!process)

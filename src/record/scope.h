@@ -5,13 +5,10 @@
 #include <stdint.h>
 
 #include "base/error.h"
-
-enum {
-	MOST_SCOPE_PIDS = 1024
-};
+#include "record/sources/records.h"
 
 struct scope {
-	uint32_t pids[MOST_SCOPE_PIDS]; /* these, and all that they start from now on */
+	uint32_t pids[MOST_ROOTS]; /* these, and all that they start from now on */
 	unsigned pid_count;
 	bool is_command; /* the one pid is our child, which counts from its exec */
 	char *cgroup;	 /* its folder; those below it count too */

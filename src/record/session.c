@@ -63,8 +63,10 @@ const struct message *session_status(struct session *session)
 {
 	struct message *status = session->status;
 
-	if (session->output)
+	if (session->output) {
 		message_set(status, STATUS_PATH, output_path(session->output));
+		message_set_number(status, STATUS_INODE, (int64_t)output_inode(session->output));
+	}
 	if (session->failure)
 		message_set(status, STATUS_ERROR, session->failure->message);
 	if (session->recorder) {
@@ -229,7 +231,9 @@ struct error *session_open(const struct recording_options *options, struct sessi
 
 struct error *session_commit(struct session *session)
 {
-	return output_commit(session->output);
+	TRY(output_commit(session->output));
+	registration_write_note(session->registration, session_status(session));
+	return NULL;
 }
 
 void session_watch_process(struct session *session, uint32_t pid)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "query/filter.h"
 #include "query/group.h"
+#include "report/description.h"
 #include "tables/code.h"
 
 #define GOOD_WHOLE_PERCENT 99.0
@@ -102,8 +103,12 @@ static void assess_stacks(struct table *table, const struct rows *samples)
 		cut += stack_is_cut(root) ? rows_number(ends, row, "count") : 0;
 	}
 	if (!whole && !cut) {
+		AUTO(description) *description = description_load(table->model);
+
 		add(table, "cut_stacks", 0, false, "Whole stacks: no user stacks here.",
-		    "They are recorded with --stacks Profile, or xperf's -stackwalk Profile.");
+		    *description_text(description->session, "stacks")
+			    ? NULL
+			    : "They are recorded with --stacks Profile, or xperf's -stackwalk Profile.");
 		return;
 	}
 	/* Rounded down, so that only all of them is 100%. */

@@ -154,21 +154,18 @@ struct error *view_find(const char *name, const struct view **out)
 	return error_unknown_name("view", name, known);
 }
 
-/* Drops the idle task and what is outside the namespace, unless a condition names them. */
+/* Drops the idle task and what is outside the namespace, unless conditions chose only those. */
 static void keep_work(struct rows *samples, struct selection selection)
 {
-	static const char *const exclusions[][2] = {
-		{ "=" IDLE_NAME, "tid!=0" },
-		{ "=" OUTSIDE_NAME, "tid!=" G_STRINGIFY(OUTSIDE_PID) },
-	};
+	const struct column *tid = table_column(samples->table, "tid");
+	bool is_dropping = !selection.conditions || !*selection.conditions;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(exclusions); i++) {
-		bool is_wanted = false;
-
-		for (char *const *asked = selection.conditions; asked && *asked; asked++)
-			is_wanted |= g_str_has_suffix(*asked, exclusions[i][0]);
-		if (!is_wanted)
-			error_free(rows_keep_where(samples, exclusions[i][1]));
+	for (size_t row = 0; !is_dropping && row < samples->count; row++)
+		is_dropping =
+			rows_get(samples, row, tid) && rows_get(samples, row, tid) != OUTSIDE_PID;
+	if (is_dropping) {
+		error_free(rows_keep_where(samples, "tid!=0"));
+		error_free(rows_keep_where(samples, "tid!=" G_STRINGIFY(OUTSIDE_PID)));
 	}
 }
 

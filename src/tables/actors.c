@@ -147,6 +147,7 @@ static void exec_program(struct replay *replay, const struct moment *moment)
 	struct program_run *run = actors_run(actors, index);
 
 	run->is_awaiting_exec = false;
+	run->forked_name = run->name;
 	run->exec_ns = moment->time_ns;
 	run->name = moment_name(replay, moment, PROCESS_NAME) ?: actors_run(actors, 0)->name;
 	run->command_line = moment_name(replay, moment, PROCESS_COMMAND_LINE);

@@ -19,6 +19,7 @@ struct program_run {
 	uint32_t parent_pid;
 	uint32_t uid;
 	uint32_t name;
+	uint32_t forked_name; /* what it was called before `exec_ns` */
 	uint32_t command_line;
 	bool is_awaiting_exec;
 };

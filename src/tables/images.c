@@ -6,6 +6,7 @@
 
 enum {
 	RUN = LIFETIME_VECTOR_COUNT,
+	PROCESS,
 	MODULE,
 	ADDRESS,
 	SIZE,
@@ -17,6 +18,7 @@ struct image {
 	int64_t start_ns;
 	int64_t end_ns;
 	int64_t run;
+	int64_t process;
 	int64_t module;
 	int64_t address;
 	int64_t size;
@@ -29,11 +31,6 @@ struct replay {
 	GArray *images;
 	struct id_map loaded; /* by address and pid: an index in `images`, plus one */
 };
-
-static int64_t run_process(const struct model *model, int64_t run)
-{
-	return actors_run(model->actors, run)->name;
-}
 
 static int64_t run_pid(const struct model *model, int64_t run)
 {
@@ -62,7 +59,7 @@ static int64_t module_build_id(const struct model *model, int64_t module)
 
 static const struct column columns[] = {
 	LIFETIME_COLUMNS,
-	{ "process", COLUMN_TEXT, RUN, run_process },
+	{ "process", COLUMN_TEXT, PROCESS },
 	{ "pid", COLUMN_NUMBER, RUN, run_pid },
 	{ "process_start_ns", COLUMN_NS, RUN, run_process_start, COLUMN_DETAIL },
 	{ "module", COLUMN_TEXT, MODULE, module_name, COLUMN_DETAIL },
@@ -101,9 +98,11 @@ static void replay_moment(void *context, const struct moment *moment)
 		.is_deleted = moment_get(moment, IMAGE_IS_DELETED),
 	};
 	const struct program_run *run = actors_run(replay->model->actors, image.run);
+	bool is_before_exec = image.start_ns < run->exec_ns;
 
 	/* An exec or an exit unmaps everything. */
-	image.end_ns = image.start_ns < run->exec_ns ? run->exec_ns : run->end_ns;
+	image.end_ns = is_before_exec ? run->exec_ns : run->end_ns;
+	image.process = is_before_exec && run->forked_name ? run->forked_name : run->name;
 	g_array_append_val(replay->images, image);
 	id_map_put(&replay->loaded, address, pid, replay->images->len);
 }
@@ -124,8 +123,8 @@ static void fill(struct table *table, struct time_range range)
 		if (image->end_ns >= 0)
 			table_append(table,
 				     LIFETIME_VALUES(table->model, image->start_ns, image->end_ns),
-				     image->run, image->module, image->address, image->size,
-				     image->module_address, image->is_deleted);
+				     image->run, image->process, image->module, image->address,
+				     image->size, image->module_address, image->is_deleted);
 	}
 }
 

@@ -2,8 +2,6 @@
 
 #include "base/sorted.h"
 
-#define DELETED_MARKER " (deleted)"
-
 struct change_queue {
 	GPtrArray *changes; /* once sorted, the earliest is last */
 	bool is_sorted;

@@ -6,6 +6,8 @@
 
 #include "base/scope.h"
 
+#define DELETED_MARKER " (deleted)"
+
 /* An executable mapping, as the kernel describes it. */
 struct mapped_code {
 	uint64_t start;
@@ -19,7 +21,7 @@ struct mapped_code {
 	bool has_generation; /* /proc does not give it */
 };
 
-/* Takes the kernel's " (deleted)" off the end of `path`. */
+/* Takes the kernel's DELETED_MARKER off the end of `path`. */
 void mapped_code_set_path(struct mapped_code *code, const char *path);
 void mapped_code_clear(struct mapped_code *code);
 

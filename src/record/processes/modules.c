@@ -89,6 +89,12 @@ static struct module *module_with_file(struct modules *modules, const char *path
 					: g_strdup(fallback_key);
 	struct module *module = module_for(modules, key, MODULE_ELF, path, build_id);
 
+	/* Another copy of it, as in a second container, must not cost the rules worked out so far.
+	 */
+	if (module->file && !elf_file_has_changed(module->file)) {
+		elf_file_free(file);
+		return module;
+	}
 	close_module(module);
 	module->file = file;
 	module->rules = unwind_rules_new(file);
@@ -165,11 +171,14 @@ static int open_mapping(const struct module_sighting *sighting)
 
 	if (!target || fstat(fd, &status) < 0)
 		return -1;
-	/* By now something else may be mapped at those addresses. */
-	if (status.st_ino == code->inode ||
-	    g_str_has_prefix(text_base_name(target), text_base_name(code->path)))
-		return take_fd(fd);
-	return -1;
+	g_autofree char *deleted = g_strconcat(code->path, DELETED_MARKER, NULL);
+	bool has_same_path =
+		g_str_has_suffix(target, code->path) || g_str_has_suffix(target, deleted);
+	bool is_older =
+		clock_convert_ns(CLOCK_REALTIME, timespec_ns(status.st_mtim)) <= sighting->time_ns;
+
+	/* By now something else may be mapped at those addresses. Any two signs will do. */
+	return (status.st_ino == code->inode) + has_same_path + is_older >= 2 ? take_fd(fd) : -1;
 }
 
 /*
@@ -210,21 +219,30 @@ static bool is_in_file(const struct mapped_code *code)
 }
 
 /* Takes `fd`. NULL if it is not an ELF file. */
-static struct module *module_of_fd(struct modules *modules, const char *path, int fd)
+static struct module *module_of_fd(struct modules *modules, const char *path, int fd,
+				   const char *mapping_key)
 {
 	AUTO_FD owned = fd;
 	struct stat status = { 0 };
+	struct stat held = { 0 };
 
 	fstat(fd, &status);
 	g_autofree char *key =
 		g_strdup_printf("file %lx %lx %lx.%lx %s", status.st_dev, status.st_ino,
 				status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
 	struct module *module = find_open(modules, key, INT64_MAX);
-	struct elf_file *file = module ? NULL : elf_file_open(take_fd(owned), ELF_ACCESS_COPY);
 
-	if (file) {
+	if (!module) {
+		struct elf_file *file = elf_file_open(take_fd(owned), ELF_ACCESS_COPY);
+
+		if (!file)
+			return NULL;
 		module = module_with_file(modules, path, file, key);
+	}
+	fstat(elf_file_fd(module->file), &held);
+	if (held.st_dev == status.st_dev && held.st_ino == status.st_ino) {
 		add_key(modules, key, module);
+		add_key(modules, mapping_key, module);
 	}
 	return module;
 }
@@ -244,10 +262,7 @@ static struct module *file_module(struct modules *modules, const struct module_s
 
 	if (fd < 0)
 		return module ?: unread_module(modules, code);
-	module = module_of_fd(modules, code->path, fd);
-	if (module)
-		add_key(modules, key, module);
-	return module;
+	return module_of_fd(modules, code->path, fd, key);
 }
 
 struct module *modules_resolve(struct modules *modules, const struct module_sighting *sighting)
