@@ -61,6 +61,24 @@ def test_a_running_process_and_its_later_children(box):
     assert set(box.counts("stack_end", "process=linked")) == {"whole"}
 
 
+def test_threads_as_old_as_their_process(box):
+    box.compile("threads.c", "threads")
+    box.shell(
+        """./threads 60000 $(seq 50) &
+        until test $(ls /proc/$!/task | wc -l) = 51; do sleep 0.1; done
+        kill -STOP $!; xlens record -p $! --duration 10ms"""
+    )
+    assert [row["process"] for row in box.query("threads")] == ["threads"] * 51
+
+
+def test_a_time_namespace_shifts_nothing(box):
+    box.compile("spin.c", "spin")
+    script = "xlens mark before; ./spin 200; xlens mark after"
+    box.shell(f"unshare -fT --boottime 1000 --monotonic 500 xlens record -- sh -c '{script}'")
+    between = box.json("query", "trace.xlens", "samples", "--range", "before", "after")
+    assert sum(row["function"] == "spinner" for row in between) > 150
+
+
 def test_record_ends_with_its_process(box):
     box.shell("sleep 1.5 & xlens record -p $!")
     assert box.query("processes")[0]["ended"]

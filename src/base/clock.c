@@ -27,16 +27,23 @@ static void *read_namespace_offset(void *offset_ns)
 	return NULL;
 }
 
-int64_t clock_now_ns(void)
+static int64_t namespace_offset_ns(void)
 {
 	static GOnce once = G_ONCE_INIT;
 	static int64_t offset_ns;
 
 	g_once(&once, read_namespace_offset, &offset_ns);
-	return clock_read_ns(CLOCK_BOOTTIME) - offset_ns;
+	return offset_ns;
+}
+
+int64_t clock_now_ns(void)
+{
+	return clock_read_ns(CLOCK_BOOTTIME) - namespace_offset_ns();
 }
 
 int64_t clock_convert_ns(clockid_t clock, int64_t time_ns)
 {
+	if (clock == CLOCK_BOOTTIME)
+		return time_ns - namespace_offset_ns();
 	return (int64_t)((uint64_t)time_ns + (uint64_t)(clock_now_ns() - clock_read_ns(clock)));
 }

@@ -9,7 +9,10 @@
 
 int64_t clock_now_ns(void);
 
-/* Converts a reading of another clock, such as CLOCK_REALTIME, to this one. */
+/*
+ * Converts a reading of another clock, such as CLOCK_REALTIME, to this one. Only for
+ * CLOCK_BOOTTIME is that exact; others are off by the time between two readings.
+ */
 int64_t clock_convert_ns(clockid_t clock, int64_t time_ns);
 
 int64_t clock_read_ns(clockid_t clock);

@@ -74,8 +74,11 @@ static struct process *add_process(struct processes *processes, struct process *
 static struct thread *start_thread(struct processes *processes, int64_t time_ns, uint32_t pid,
 				   uint32_t tid, const char *name)
 {
+	const struct process *process = find_process(processes, pid);
 	struct thread *thread = g_new0(struct thread, 1);
 
+	/* A reader finds a thread's process by its time, and some of these times are estimates. */
+	time_ns = process ? MAX(time_ns, process->origin.start_ns) : time_ns;
 	g_hash_table_insert(processes->threads, GUINT_TO_POINTER(tid), thread);
 	trace_write(
 		processes->writer, EVENT_THREAD_START, time_ns, [THREAD_TID] = tid,
@@ -140,14 +143,16 @@ struct process *processes_adopt(struct processes *processes, uint32_t pid)
 
 	if (!listed)
 		return NULL;
-	adopt_threads(processes, pid, listed, listed_ns);
-	if (process)
+	if (process) {
+		adopt_threads(processes, pid, listed, listed_ns);
 		return process;
+	}
 	process = add_process(
 		processes,
 		process_new(processes->writer, pid, &listed->origin,
 			    trace_write_string(processes->writer, listed->program),
 			    trace_write_string(processes->writer, listed->command_line), NULL));
+	adopt_threads(processes, pid, listed, listed_ns);
 	map_listed_code(processes, process,
 			g_array_index(listed->threads, struct listed_thread, 0).tid,
 			processes->now_ns ?: listed_ns);
