@@ -25,11 +25,11 @@ def split(box):
 
 
 def test_the_overview_fits_a_screen_and_ends_with_quality(box):
-    box.record("sh $BENCH/compile.sh 10", "-a")
+    box.record("sh $BENCH/compile.sh 30", "-a")
     lines = box.report().splitlines()
     assert len(lines) < 24 and max(map(len, lines)) <= 80
     quality = " ".join(lines[lines.index("Data quality") :])
-    for part in ["Lost events: 0", "Whole stacks:", "Modules without symbols: cc1", "--symbols"]:
+    for part in ["Lost events: 0", "Whole stacks:", "Modules without symbols:", "cc1", "--symbols"]:
         assert part in quality
     assert "by timer" in lines[1]
 

@@ -24,8 +24,8 @@ static void write_overall_help(FILE *out)
 {
 	fputs("xlens records where a Linux machine's time goes, and reports on it.\n\n", out);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		fprintf(out, "  xlens %s %s\n        %s\n", commands[i]->name, commands[i]->usage,
-			commands[i]->summary);
+		fprintf(out, "  xlens %s%s%s\n        %s\n", commands[i]->name,
+			*commands[i]->usage ? " " : "", commands[i]->usage, commands[i]->summary);
 	for (size_t i = 0; i < G_N_ELEMENTS(replaced_tools); i++)
 		fprintf(out, "  xlens %s ...\n        take %s's command lines\n",
 			replaced_tools[i].name, replaced_tools[i].name);

@@ -151,7 +151,7 @@ const struct command_spec mark_command = {
 
 const struct command_spec sessions_command = {
 	.name = "sessions",
-	.usage = "",
+	.usage = "[--format FORMAT]",
 	.summary = "list your sessions",
 	.options = { sessions_specs },
 	.run = run_sessions,
