@@ -19,24 +19,19 @@ struct error {
 	char *message;
 };
 
-#define NEVER_NULL __attribute__((returns_nonnull))
-
-NEVER_NULL struct error *error_new(enum error_kind kind, const char *format, ...)
-	G_GNUC_PRINTF(2, 3);
+struct error *error_new(enum error_kind kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The message, a colon, and what `errno` says. */
-NEVER_NULL struct error *error_from_errno(const char *format, ...) G_GNUC_PRINTF(1, 2);
+struct error *error_from_errno(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Puts context before the message of `error`. It passes NULL through. */
 struct error *error_wrap(struct error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Puts a remedy after it. */
-NEVER_NULL struct error *error_advise(struct error *error, const char *format, ...)
-	G_GNUC_PRINTF(2, 3);
+struct error *error_advise(struct error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A usage error that suggests the nearest of the NULL-terminated `known`, or else lists them. */
-NEVER_NULL struct error *error_unknown_name(const char *what, const char *name,
-					    const char *const *known);
+struct error *error_unknown_name(const char *what, const char *name, const char *const *known);
 
 void error_free(struct error *error); /* accepts NULL */
 DEFINE_AUTO(error)

@@ -146,7 +146,7 @@ struct error *output_commit(struct output *output)
 {
 	if (!output->temporary_path)
 		return NULL;
-	AUTO_FD turn = lock_folder_of(output->path);
+	G_GNUC_UNUSED AUTO_FD turn = lock_folder_of(output->path);
 
 	if (output->default_path) {
 		g_free(output->path);
@@ -179,8 +179,10 @@ static struct error *copy_trace(int source, const char *to)
 	AUTO(output) *output = NULL;
 	off_t offset = 0;
 	ssize_t copied;
+	struct error *error = output_create(to, false, &output);
 
-	TRY(output_create(to, false, &output));
+	if (!output)
+		return error;
 	while ((copied = sendfile(output->fd, source, &offset, 1 << 30)) > 0)
 		;
 	if (copied < 0 || (output->temporary_path && fsync(output->fd) < 0))
