@@ -47,3 +47,8 @@ int64_t clock_convert_ns(clockid_t clock, int64_t time_ns)
 		return time_ns - namespace_offset_ns();
 	return (int64_t)((uint64_t)time_ns + (uint64_t)(clock_now_ns() - clock_read_ns(clock)));
 }
+
+int64_t clock_file_time_ns(struct timespec time)
+{
+	return clock_convert_ns(CLOCK_REALTIME, timespec_ns(time));
+}

@@ -17,6 +17,9 @@ int64_t clock_convert_ns(clockid_t clock, int64_t time_ns);
 
 int64_t clock_read_ns(clockid_t clock);
 
+/* A time from stat(), on this clock. */
+int64_t clock_file_time_ns(struct timespec time);
+
 /* A file's time can be anything, so this wraps rather than overflow. */
 static inline int64_t timespec_ns(struct timespec time)
 {

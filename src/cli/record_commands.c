@@ -79,8 +79,7 @@ static struct error *read_options(const struct arguments *arguments, const char 
 
 static void announce_start(const struct recording_options *options, bool has_command)
 {
-	if (!options->are_flags_default)
-		recording_note_left_out(&options->flags);
+	recording_note_left_out(options);
 	if (!has_command)
 		console_say("recording; Ctrl-C stops");
 }
@@ -126,8 +125,7 @@ static struct error *run_start(const struct arguments *arguments, int *exit_stat
 			"start takes one name, and runs no command; for that, use xlens record -- COMMAND");
 	TRY(read_options(arguments, default_path, &options));
 	TRY(launch_detached(&options, &status));
-	if (!options.are_flags_default)
-		recording_note_left_out(&options.flags);
+	recording_note_left_out(&options);
 	console_say("session '%s' is recording to %s", options.name,
 		    message_get(status, STATUS_PATH));
 	return NULL;

@@ -25,10 +25,11 @@ struct error *recording_check(const struct recording_options *options)
 	return NULL;
 }
 
-void recording_note_left_out(const struct flag_set *flags)
+void recording_note_left_out(const struct recording_options *options)
 {
-	if (flags->left_out)
-		console_say("left out, as this version does not record them: %s", flags->left_out);
+	if (options->flags.left_out && !options->are_flags_default)
+		console_say("left out, as this version does not record them: %s",
+			    options->flags.left_out);
 }
 
 void recording_summarise(const struct message *status, const char *path)

@@ -9,8 +9,8 @@
 /* Refuses options that would record nothing, or at an impossible rate. */
 struct error *recording_check(const struct recording_options *options);
 
-/* Names the flags that were asked for but are not recorded. */
-void recording_note_left_out(const struct flag_set *flags);
+/* Names the flags that the user asked for but that are not recorded. */
+void recording_note_left_out(const struct recording_options *options);
 
 /*
  * Stops a session and, unless `destination` is NULL, moves its trace there. `path` is where the

@@ -21,14 +21,13 @@ static struct error *exchange(const struct message *note, const struct message *
 
 	if (message_send(socket, request) && poll(&answer, 1, timeout_s * 1000) > 0)
 		*reply = message_receive(socket);
-	/* A recorder that is stopping hangs up last of all, so that nothing outlives `stop`. */
-	if (*reply)
-		poll(&answer, 1, 1000);
 	if (!*reply)
 		return error_new(
 			ERROR_FAILED,
 			"session '%s' (process %s) does not answer; its trace so far is %s", name,
 			message_get(note, STATUS_PID), message_get(note, STATUS_PATH));
+	/* A recorder that is stopping hangs up last of all, so that nothing outlives `stop`. */
+	poll(&answer, 1, 1000);
 	return NULL;
 }
 

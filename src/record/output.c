@@ -22,6 +22,11 @@ struct output {
 	char *temporary_path; /* NULL once committed */
 };
 
+static struct error *unwritable(const char *path)
+{
+	return error_advise(error_from_errno("cannot write %s", path), OTHER_PATH);
+}
+
 static bool is_device(const char *path)
 {
 	struct stat status;
@@ -67,9 +72,7 @@ static struct error *check_replaceable(const char *path)
 	struct stat status;
 
 	if (lstat(path, &status) < 0)
-		return errno == ENOENT ? NULL
-				       : error_advise(error_from_errno("cannot write %s", path),
-						      OTHER_PATH);
+		return errno == ENOENT ? NULL : unwritable(path);
 	if (!S_ISREG(status.st_mode))
 		return error_new(ERROR_FAILED, "cannot write %s: it is %s; " OTHER_PATH, path,
 				 S_ISDIR(status.st_mode)   ? "a folder"
@@ -91,7 +94,7 @@ static struct error *create_temporary(struct output *output)
 	TRY(check_replaceable(output->path));
 	output->fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, 0600);
 	if (output->fd < 0)
-		return error_advise(error_from_errno("cannot write %s", output->path), OTHER_PATH);
+		return unwritable(output->path);
 	output->temporary_path = take(temporary);
 	flock(output->fd, LOCK_EX | LOCK_NB);
 	/* On a file system without owners this fails, and the file is as usable as any there. */
@@ -110,7 +113,7 @@ struct error *output_create(const char *path, bool is_default, struct output **o
 	if (!is_device(output->path))
 		TRY(create_temporary(output));
 	else if ((output->fd = open(path, O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC)) < 0)
-		return error_advise(error_from_errno("cannot write %s", path), OTHER_PATH);
+		return unwritable(path);
 	output->inode = inode_of(output->temporary_path ?: output->path);
 	*out = take(output);
 	return NULL;
@@ -158,7 +161,7 @@ struct error *output_commit(struct output *output)
 	if (output->default_path)
 		rename(output->path, older);
 	if (rename(output->temporary_path, output->path) < 0)
-		return error_advise(error_from_errno("cannot write %s", output->path), OTHER_PATH);
+		return unwritable(output->path);
 	g_clear_pointer(&output->temporary_path, g_free);
 	return NULL;
 }

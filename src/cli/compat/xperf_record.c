@@ -188,8 +188,7 @@ static struct error *start_all(const struct plan *plan)
 		}
 	}
 	for (unsigned i = 0; i < plan->starts->len; i++)
-		recording_note_left_out(
-			&((struct recording_options *)plan->starts->pdata[i])->flags);
+		recording_note_left_out(plan->starts->pdata[i]);
 	for (unsigned i = 0; i < plan->ignored->len; i++)
 		console_say("warning: -%s has no effect in this version",
 			    (char *)plan->ignored->pdata[i]);

@@ -97,8 +97,7 @@ static void look_for_map(struct jit_code *code)
 	if (fd < 0 || fstat(fd, &status) < 0 ||
 	    (status.st_uid != code->owner && status.st_uid != code->origin.uid))
 		return;
-	if (clock_convert_ns(CLOCK_REALTIME, timespec_ns(status.st_mtim)) >=
-	    code->origin.start_ns - FILE_TIME_SLACK_NS) {
+	if (clock_file_time_ns(status.st_mtim) >= code->origin.start_ns - FILE_TIME_SLACK_NS) {
 		fd_close(&code->map);
 		code->map = take_fd(fd);
 	}

@@ -174,8 +174,7 @@ static int open_mapping(const struct module_sighting *sighting)
 	g_autofree char *deleted = g_strconcat(code->path, DELETED_MARKER, NULL);
 	bool has_same_path =
 		g_str_has_suffix(target, code->path) || g_str_has_suffix(target, deleted);
-	bool is_older =
-		clock_convert_ns(CLOCK_REALTIME, timespec_ns(status.st_mtim)) <= sighting->time_ns;
+	bool is_older = clock_file_time_ns(status.st_mtim) <= sighting->time_ns;
 
 	/* By now something else may be mapped at those addresses. Any two signs will do. */
 	return (status.st_ino == code->inode) + has_same_path + is_older >= 2 ? take_fd(fd) : -1;
@@ -193,7 +192,7 @@ static int open_by_path(const struct module_sighting *sighting, uint32_t viewer)
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) < 0 ||
-	    clock_convert_ns(CLOCK_REALTIME, timespec_ns(status.st_ctim)) > sighting->time_ns)
+	    clock_file_time_ns(status.st_ctim) > sighting->time_ns)
 		return -1;
 	bool is_own_view = viewer == sighting->viewers[0] && !sighting->code->is_deleted;
 

@@ -70,11 +70,6 @@ void json_integer(struct json *json, int64_t value)
 	yajl_gen_integer(json->generator, value);
 }
 
-void json_boolean(struct json *json, bool value)
-{
-	yajl_gen_bool(json->generator, value);
-}
-
 static void write_stack(struct json *json, const struct model *model, int64_t path)
 {
 	sheet_list_frames(model, path, json->frames);

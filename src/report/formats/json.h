@@ -19,7 +19,6 @@ struct json *json_key(struct json *json, const char *name);
 
 void json_text(struct json *json, const char *text);
 void json_integer(struct json *json, int64_t value);
-void json_boolean(struct json *json, bool value);
 
 /* The columns of one row, as members of the object that is open. */
 void json_members(struct json *json, const struct sheet *sheet, size_t row);
