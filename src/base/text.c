@@ -114,3 +114,23 @@ const char *text_base_name(const char *path)
 
 	return slash ? slash + 1 : path;
 }
+
+void text_append_folded(GString *out, const char *raw, size_t width)
+{
+	g_autofree char *text = text_printable(raw);
+	g_auto(GStrv) words = g_strsplit(text, " ", -1);
+	size_t column = 1;
+
+	g_string_append_c(out, ' ');
+	for (char **word = words; *word; word++) {
+		size_t length = 1 + (size_t)g_utf8_strlen(*word, -1);
+
+		if (word > words && column + length > width) {
+			g_string_append(out, "\n   ");
+			column = 3;
+		}
+		g_string_append_printf(out, " %s", *word);
+		column += length;
+	}
+	g_string_append_c(out, '\n');
+}

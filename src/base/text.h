@@ -20,6 +20,9 @@ char *text_plain_dash(const char *argument, const char *dashes);
 void text_append_printable(GString *out, const char *text);
 char *text_printable(const char *text);
 
+/* The same as an indented paragraph, folded at `width`. */
+void text_append_folded(GString *out, const char *raw, size_t width);
+
 char *text_hex(const uint8_t *bytes, size_t size);
 
 /* The part of `path` after its last slash, in place. */

@@ -7,6 +7,7 @@
 #include "report/info.h"
 #include "report/listing.h"
 #include "report/views.h"
+#include "report/why/why.h"
 #include "tables/marks.h"
 
 #define DEFAULT_LEAST_PERCENT "0.5"
@@ -40,6 +41,12 @@ static const struct option_spec report_specs[] = {
 
 static const struct option_spec query_specs[] = {
 	{ "by", 0, true, "COLUMN,...", "sum the rows that agree in these columns" },
+	{ 0 },
+};
+
+static const struct option_spec why_specs[] = {
+	{ "thread", 0, false, "NAME|TID", "explain this thread's longest wait, instead of listing stalls" },
+	{ "at", 0, false, "TIME", "take the wait that was going on then; a time or a mark's text" },
 	{ 0 },
 };
 /* clang-format on */
@@ -191,7 +198,7 @@ static struct error *run_report(const struct arguments *arguments, int *exit_sta
 	TRY(request_open(arguments,
 			 arguments_all(arguments, "range") ? TRACE_CHECK_AS_READ : TRACE_CHECK_ALL,
 			 &request));
-	TRY(request_open_output(arguments, &samples_table, NULL, &request));
+	TRY(request_open_output(arguments, view->table, NULL, &request));
 	TRY(view_write(view, &request, &options));
 	return request_close(&request);
 }
@@ -210,11 +217,27 @@ static struct error *run_query(const struct arguments *arguments, int *exit_stat
 	return request_close(&request);
 }
 
+static struct error *run_why(const struct arguments *arguments, int *exit_status)
+{
+	AUTO_REQUEST request = { 0 };
+	AUTO(why_answer) *answer = NULL;
+	const char *at = arguments_value(arguments, "at");
+	struct why_question question = { arguments_value(arguments, "thread"), NO_VALUE };
+
+	TRY(request_open(arguments, TRACE_CHECK_ALL, &request));
+	if (at)
+		TRY(error_wrap(marks_parse_time(request.model, at, &question.at_ns), "--at"));
+	TRY(why_ask(&request, question, &answer));
+	TRY(request_open_output(arguments, NULL, NULL, &request));
+	why_write(&request, answer);
+	return request_close(&request);
+}
+
 static void list_views(FILE *out)
 {
 	fputs("\nViews:\n", out);
 	for (const struct view *view = views; view->name; view++)
-		fprintf(out, "  %-11s %s\n", view->name, view->description);
+		fprintf(out, "  %-15s %s\n", view->name, view->description);
 }
 
 static void list_tables(FILE *out)
@@ -265,4 +288,14 @@ const struct command_spec query_command = {
 	.most_words = 2,
 	.run = run_query,
 	.write_more_help = list_tables,
+};
+
+const struct command_spec why_command = {
+	.name = "why",
+	.usage = "TRACE [--thread NAME|TID] [--at TIME]",
+	.summary = "list the worst stalls, or follow one to its root cause",
+	.options = { why_specs, selection_specs, output_specs },
+	.fewest_words = 1,
+	.most_words = 1,
+	.run = run_why,
 };

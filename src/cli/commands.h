@@ -27,3 +27,4 @@ extern const struct command_spec providers_command;
 extern const struct command_spec info_command;
 extern const struct command_spec report_command;
 extern const struct command_spec query_command;
+extern const struct command_spec why_command;

@@ -9,7 +9,7 @@
 
 static const struct command_spec *const commands[] = {
 	&record_command,    &start_command, &stop_command,   &mark_command,  &sessions_command,
-	&providers_command, &info_command,  &report_command, &query_command,
+	&providers_command, &info_command,  &report_command, &query_command, &why_command,
 };
 
 /* Each runs as `xlens NAME ...`, or through a link of that name. */

@@ -11,6 +11,7 @@
 static const struct option_spec recording_specs[] = {
 	{ "events", 'e', true, "LIST", "flags and groups, joined by + (default: " DEFAULT_EVENTS ")" },
 	{ "stacks", 0, true, "LIST", "the events that get stacks, or none (default: " DEFAULT_STACKS ")" },
+	{ "check-stacks", 0, false, NULL, "walk each remembered stack afresh too, and count those that differ" },
 	{ "all", 'a', false, NULL, "record the whole system (the default, unless there is a COMMAND)" },
 	{ "pid", 'p', true, "PID", "record a process and all that it starts from now on" },
 	{ "cgroup", 0, false, "PATH", "record a cgroup and those below it" },
@@ -74,7 +75,11 @@ static struct error *read_options(const struct arguments *arguments, const char 
 	TRY(read_time(arguments, "interval", &options->interval_ns));
 	TRY(read_time(arguments, "duration", &options->duration_ns));
 	TRY(read_scope(arguments, &options->scope));
-	return recording_check(options);
+	options->checks_stacks = arguments_all(arguments, "check-stacks");
+	TRY(recording_check(options));
+	if (!arguments_all(arguments, "stacks"))
+		options->idle_stacks = 0;
+	return NULL;
 }
 
 static void announce_start(const struct recording_options *options, bool has_command)

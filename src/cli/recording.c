@@ -4,9 +4,11 @@
 #include "control/client.h"
 #include "record/output.h"
 
-struct error *recording_check(const struct recording_options *options)
+struct error *recording_check(struct recording_options *options)
 {
-	const struct flag_set *flags = &options->flags;
+	struct flag_set *flags = &options->flags;
+
+	options->idle_stacks = flag_set_settle(flags);
 
 	if (!flags->events && flags->left_out)
 		return error_new(
@@ -30,6 +32,13 @@ void recording_note_left_out(const struct recording_options *options)
 	if (options->flags.left_out && !options->are_flags_default)
 		console_say("left out, as this version does not record them: %s",
 			    options->flags.left_out);
+	for (const struct flag *flag = stackwalk_flags; flag->bit; flag++) {
+		g_autofree char *event = flags_format(kernel_flags, flag->event);
+
+		if (options->idle_stacks & flag->bit)
+			console_say("warning: no %s stacks, as the flag %s is not on", flag->name,
+				    event);
+	}
 }
 
 void recording_summarise(const struct message *status, const char *path)

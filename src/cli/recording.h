@@ -7,7 +7,7 @@
 #include "record/options.h"
 
 /* Refuses options that would record nothing, or at an impossible rate. */
-struct error *recording_check(const struct recording_options *options);
+struct error *recording_check(struct recording_options *options);
 
 /* Names the flags that the user asked for but that are not recorded. */
 void recording_note_left_out(const struct recording_options *options);

@@ -85,11 +85,23 @@ struct message *message_receive(int socket)
 	return packet ? message_decode(packet) : NULL;
 }
 
+static bool find_peer(int socket, struct ucred *peer)
+{
+	socklen_t size = sizeof(*peer);
+
+	return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, peer, &size) == 0;
+}
+
 bool message_peer_is_trusted(int socket)
 {
 	struct ucred peer;
-	socklen_t size = sizeof(peer);
 
-	return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-	       (peer.uid == 0 || peer.uid == geteuid());
+	return find_peer(socket, &peer) && (peer.uid == 0 || peer.uid == geteuid());
+}
+
+uint32_t message_peer_pid(int socket)
+{
+	struct ucred peer;
+
+	return find_peer(socket, &peer) ? (uint32_t)peer.pid : 0;
 }

@@ -56,3 +56,6 @@ struct message *message_receive(int socket);
 
 /* Whether the other end of `socket` is this user's or root's. */
 bool message_peer_is_trusted(int socket);
+
+/* 0 if it is outside our PID namespace. */
+uint32_t message_peer_pid(int socket);

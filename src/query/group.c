@@ -94,6 +94,9 @@ struct rows *rows_group(const struct rows *rows, const struct grouping *grouping
 		}
 		const struct vector *sum = &table->vectors[grouping->key_count];
 
+		if (grouping->group_of_row)
+			grouping->group_of_row[row] = id - 1;
+
 		vector_set(sum, id - 1, vector_get(sum, id - 1) + 1);
 		for (const struct column **measure = measures; sum++, *measure; measure++)
 			vector_set(sum, id - 1,
@@ -128,17 +131,23 @@ int64_t share_of(int64_t part, int64_t total)
 	return (int64_t)CLAMP(percent_of((double)part, (double)total) * 100 + 0.5, 0, 1e9);
 }
 
-void rows_add_percent(struct rows *groups, int64_t total)
+int64_t *rows_add_column(struct rows *groups, const char *name, enum column_type type)
 {
 	struct table *table = groups->owned_table;
-	const struct column *weight = rows_weight_column(groups);
 	unsigned last = 0;
 
 	while (table->columns[last].name)
 		last++;
-	table->columns[last] = (struct column){ "percent", COLUMN_PERCENT, last };
+	table->columns[last] = (struct column){ name, type, last };
 	table->vectors[last] = vector_new(table->row_count, true);
-	for (size_t row = 0; row < table->row_count; row++)
-		vector_set(&table->vectors[last], row,
-			   share_of(table_get(table, row, weight), total));
+	return table->vectors[last].values;
+}
+
+void rows_add_percent(struct rows *groups, int64_t total)
+{
+	const struct column *weight = rows_weight_column(groups);
+	int64_t *shares = rows_add_column(groups, "percent", COLUMN_PERCENT);
+
+	for (size_t row = 0; row < groups->table->row_count; row++)
+		shares[row] = share_of(table_get(groups->table, row, weight), total);
 }

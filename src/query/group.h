@@ -13,6 +13,7 @@ struct grouping {
 	int64_t time_step_ns; /* if it is set, time_ns is rounded down to a step from
 				 `time_origin_ns` */
 	int64_t time_origin_ns;
+	uint32_t *group_of_row; /* if it is set, it gets each row's place in the result's table */
 };
 
 /* `names` is as a user typed it: columns joined by commas. */
@@ -28,6 +29,9 @@ struct rows *rows_group_by_names(const struct rows *rows, const char *const *nam
 
 /* The first measure, or else `count`, of grouped rows. */
 const struct column *rows_weight_column(const struct rows *groups);
+
+/* Adds a column of zeros to grouped rows, and returns its values, by row of their table. */
+int64_t *rows_add_column(struct rows *groups, const char *name, enum column_type type);
 
 /* Adds `percent` to grouped rows: each one's weight as a share of `total`. */
 void rows_add_percent(struct rows *groups, int64_t total);

@@ -7,7 +7,7 @@ struct rows *query_range(struct model *model, const struct table_type *type,
 {
 	struct rows *rows = rows_adopt(table_load(model, type, range));
 
-	rows_keep_range(rows, range);
+	rows_keep_range(rows, rows->table->has_margins ? query_covered(model, range) : range);
 	return rows;
 }
 

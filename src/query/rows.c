@@ -31,6 +31,15 @@ struct rows *rows_adopt(struct table *table)
 	return rows;
 }
 
+struct rows *rows_copy(const struct rows *rows)
+{
+	struct rows *copy = g_memdup2(rows, sizeof(*rows));
+
+	copy->owned_table = NULL;
+	copy->indexes = g_memdup2(rows->indexes, (rows->count + 1) * sizeof(*rows->indexes));
+	return copy;
+}
+
 void rows_free(struct rows *rows)
 {
 	g_clear_pointer(&rows->owned_table, table_free);
@@ -105,9 +114,14 @@ static void sort_rows(struct rows *rows, const struct column *column, GCompareDa
 			  &ordering);
 }
 
+void rows_sort_by(struct rows *rows, const struct column *column)
+{
+	sort_rows(rows, column, compare_ascending);
+}
+
 void rows_sort_by_time(struct rows *rows)
 {
-	sort_rows(rows, rows->time, compare_ascending);
+	rows_sort_by(rows, rows->time);
 }
 
 void rows_sort_by_measure(struct rows *rows, const struct column *measure)

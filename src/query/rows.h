@@ -20,10 +20,15 @@ struct rows *rows_all(const struct table *table);
 /* The same, but it takes `table`. */
 struct rows *rows_adopt(struct table *table);
 
+/* The same rows of the same table, which must outlive them. */
+struct rows *rows_copy(const struct rows *rows);
+
 void rows_free(struct rows *rows);
 DEFINE_AUTO(rows)
 
 void rows_keep_range(struct rows *rows, struct time_range range);
+/* Ascending, and stable. */
+void rows_sort_by(struct rows *rows, const struct column *column);
 void rows_sort_by_time(struct rows *rows);
 
 /* By `measure`, largest first; then by each column in turn, so that the order is always the same.

@@ -11,9 +11,15 @@ const struct flag kernel_flags[] = {
 	{ "PROC_THREAD", FLAG_PROC_THREAD, "Processes and threads: starts, execs, renames and ends" },
 	{ "LOADER", FLAG_LOADER, "Executables and libraries, as they are mapped and unmapped" },
 	{ "PROFILE", FLAG_PROFILE, "CPU samples" },
-	{ "CSWITCH" }, { "COMPACT_CSWITCH" }, { "DISPATCHER" }, { "PRIORITY" }, { "SYSCALL" },
-	{ "PMC_PROFILE" }, { "SPINLOCK" }, { "KQUEUE" }, { "IDLE_STATES" }, { "POWER" },
-	{ "CPU_CONFIG" }, { "DPC" }, { "INTERRUPT" }, { "INTERRUPT_STEER" }, { "WDF_DPC" },
+	{ "CSWITCH", FLAG_CSWITCH, "Context switches, and why each thread left the CPU" },
+	{ "COMPACT_CSWITCH", FLAG_CSWITCH, "The same as CSWITCH" },
+	{ "DISPATCHER", FLAG_DISPATCHER, "Wake-ups with their wakers, and moves between CPUs" },
+	{ "INTERRUPT", FLAG_INTERRUPT, "Hard interrupt handlers, with the local timer and IPIs" },
+	{ "DPC", FLAG_DPC, "Softirqs, tasklets, network polls and timer callbacks" },
+	{ "IDLE_STATES", FLAG_IDLE_STATES, "The idle states that each CPU enters" },
+	{ "POWER", FLAG_POWER, "Each CPU's frequency, where the kernel sets it" },
+	{ "PRIORITY" }, { "SYSCALL" }, { "PMC_PROFILE" }, { "SPINLOCK" }, { "KQUEUE" },
+	{ "CPU_CONFIG" }, { "INTERRUPT_STEER" }, { "WDF_DPC" },
 	{ "WDF_INTERRUPT" }, { "IPI" }, { "TIMER" }, { "CLOCKINT" }, { "KE_CLOCK" }, { "HAL_CLOCK" },
 	{ "DISK_IO" }, { "DISK_IO_INIT" }, { "SPLIT_IO" }, { "OPTICAL_IO" }, { "OPTICAL_IO_INIT" },
 	{ "DRIVERS" }, { "CC" }, { "FILE_IO" }, { "FILE_IO_INIT" }, { "FILENAME" }, { "FLT_IO_INIT" },
@@ -25,11 +31,18 @@ const struct flag kernel_flags[] = {
 };
 
 const struct flag stackwalk_flags[] = {
-	{ "Profile", STACKS_PROFILE, "Kernel and user stacks of CPU samples" },
-	{ "ProfileSetInterval" }, { "PmcInterrupt" }, { "CSwitch" }, { "ReadyThread" },
-	{ "SyscallEnter" }, { "SyscallExit" }, { "Mark" }, { "ProcessCreate" }, { "ProcessDelete" },
-	{ "ThreadCreate" }, { "ThreadDelete" }, { "ThreadSetPriority" }, { "ThreadSetBasePriority" },
-	{ "ImageLoad" }, { "ImageUnload" }, { "DiskReadInit" }, { "DiskWriteInit" },
+	{ "Profile", STACKS_PROFILE, "Kernel and user stacks of CPU samples", FLAG_PROFILE, 0x0f2e },
+	{ "CSwitch", STACKS_CSWITCH, "Where each thread left the CPU", FLAG_CSWITCH, 0x0524 },
+	{ "ReadyThread", STACKS_READY_THREAD, "Where each waker was", FLAG_DISPATCHER, 0x0532 },
+	{ "Mark", STACKS_MARK, "Where each mark was set", FLAG_PROC_THREAD, 0x0f22 },
+	{ "ProcessCreate", STACKS_PROCESS_CREATE, "Where each process was forked", FLAG_PROC_THREAD, 0x0301 },
+	{ "ProcessDelete", STACKS_PROCESS_DELETE, "Where each process exited", FLAG_PROC_THREAD, 0x0302 },
+	{ "ThreadCreate", STACKS_THREAD_CREATE, "Where each thread was created", FLAG_PROC_THREAD, 0x0501 },
+	{ "ThreadDelete", STACKS_THREAD_DELETE, "Where each thread exited", FLAG_PROC_THREAD, 0x0502 },
+	{ "ImageLoad", STACKS_IMAGE_LOAD, "Where each library was mapped", FLAG_PROC_THREAD, 0x140a },
+	{ "ImageUnload", STACKS_IMAGE_UNLOAD, "Where each library was unmapped", FLAG_PROC_THREAD, 0x1402 },
+	{ "ProfileSetInterval" }, { "PmcInterrupt" }, { "SyscallEnter" }, { "SyscallExit" },
+	{ "ThreadSetPriority" }, { "ThreadSetBasePriority" }, { "DiskReadInit" }, { "DiskWriteInit" },
 	{ "DiskFlushInit" }, { "SplitIO" }, { "FileCreate" }, { "FileCleanup" }, { "FileClose" },
 	{ "FileRead" }, { "FileWrite" }, { "FileFlush" }, { "FileDelete" }, { "FileRename" },
 	{ "FileSetInformation" }, { "FileQueryInformation" }, { "FileDirEnum" }, { "FileDirNotify" },
@@ -59,9 +72,6 @@ const struct flag_group flag_groups[] = {
 	{ "Network", LIFETIMES "NETWORKTRACE" },
 	{ 0 },
 };
-
-/* xperf also takes a stackwalk flag as its event's group and type. */
-#define PROFILE_EVENT_NUMBER 0x0f2e
 
 static void leave_out(struct flag_set *set, const char *prefix, const char *flag)
 {
@@ -143,10 +153,10 @@ static bool add_numbered_stack(struct flag_set *set, const char *name)
 	if (g_ascii_strncasecmp(name, "0x", 2) != 0 ||
 	    !g_ascii_string_to_unsigned(name + 2, 16, 0, G_MAXUINT16, &number, NULL))
 		return false;
-	if (number == PROFILE_EVENT_NUMBER)
-		set->stacks |= STACKS_PROFILE;
-	else
-		leave_out(set, STACKWALK_PREFIX, name);
+	for (const struct flag *flag = stackwalk_flags; flag->bit; flag++)
+		if (flag->number == number)
+			return add_flag(set, &set->stacks, stackwalk_flags, flag->name);
+	leave_out(set, STACKWALK_PREFIX, name);
 	return true;
 }
 
@@ -162,11 +172,23 @@ struct error *flag_set_add_stacks(struct flag_set *set, const char *list)
 	return NULL;
 }
 
+unsigned flag_set_settle(struct flag_set *set)
+{
+	unsigned dropped = 0;
+
+	for (const struct flag *flag = stackwalk_flags; flag->bit; flag++)
+		dropped |= set->events & flag->event ? 0 : set->stacks & flag->bit;
+	set->stacks &= ~dropped;
+	if (set->stacks)
+		set->events |= FLAG_LOADER;
+	return dropped;
+}
+
 char *flags_format(const struct flag *table, unsigned bits)
 {
 	GString *names = g_string_new(NULL);
 
-	for (const struct flag *flag = table; flag->name; flag++)
+	for (const struct flag *flag = table; flag->name; bits &= ~flag->bit, flag++)
 		if (flag->bit & bits)
 			g_string_append_printf(names, "%s%s", names->len ? "+" : "", flag->name);
 	return g_string_free(names, false);

@@ -4,24 +4,18 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "record/flag_bits.h"
 
 #define DEFAULT_EVENTS "Latency+DISPATCHER+FileIO"
-#define DEFAULT_STACKS "Profile"
-
-enum event_flag {
-	FLAG_PROC_THREAD = 1 << 0,
-	FLAG_LOADER = 1 << 1,
-	FLAG_PROFILE = 1 << 2,
-};
-
-enum stack_flag {
-	STACKS_PROFILE = 1 << 0,
-};
+#define DEFAULT_STACKS "Profile+CSwitch+ReadyThread"
 
 struct flag {
 	const char *name;
 	unsigned bit; /* 0 if it is not recorded */
 	const char *description;
+	/* For a stackwalk flag: */
+	unsigned event;	 /* the flag without which it does nothing */
+	unsigned number; /* xperf also takes it as its event's group and type */
 };
 
 struct flag_group {
@@ -43,6 +37,9 @@ struct flag_set {
 /* Both add a list of names, in any case, joined by '+', commas or spaces. */
 struct error *flag_set_add_events(struct flag_set *set, const char *list);
 struct error *flag_set_add_stacks(struct flag_set *set, const char *list);
+
+/* Makes the two lists agree, once both are in. Returns the stackwalk flags that it dropped. */
+unsigned flag_set_settle(struct flag_set *set);
 
 /* The names in `table` of the bits that are set, joined by '+'. */
 char *flags_format(const struct flag *table, unsigned bits);

@@ -3,9 +3,9 @@
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
+#include "base/cpu_list.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "record/sources/perf_event.h"
 
 enum {
 	SECTOR_BYTES = 512

@@ -14,6 +14,8 @@ struct recording_options {
 	char *name;
 	struct flag_set flags;
 	bool are_flags_default;
+	unsigned idle_stacks; /* stackwalk flags that were asked for without their events */
+	bool checks_stacks;   /* each remembered stack is walked afresh too */
 	struct scope scope;
 	int64_t interval_ns;
 	int64_t duration_ns; /* 0: until it is stopped */

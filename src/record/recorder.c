@@ -1,19 +1,22 @@
 #include "record/recorder.h"
 
+#include <errno.h>
 #include <glib-unix.h>
 #include <sys/epoll.h>
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "record/dispatch.h"
 #include "record/machine.h"
 #include "record/processes/processes.h"
 #include "record/sources/lifetimes.h"
+#include "record/sources/losses.h"
 #include "record/sources/mappings.h"
 #include "record/sources/probes.h"
 #include "record/sources/samples.h"
-#include "record/stacks/stacks.h"
 
 #define LONGEST_ROUND_NS (100 * NS_PER_MS)
+#define CENSUS_EVERY_NS (500 * NS_PER_MS)
 #define FINISH_STACKS_WITHIN_NS (500 * NS_PER_MS)
 
 enum {
@@ -25,6 +28,10 @@ enum {
 	/* Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
 	 */
 	LIBRARY_TICKS = 3,
+	EVENTS_PER_TIME_CHECK = 256,
+	THREADS_PER_CENSUS_STEP = 8,
+	MARK_STACK_TRIES = 50,
+	MARK_STACK_PAUSE_US = 100,
 };
 
 struct recorder {
@@ -37,15 +44,16 @@ struct recorder {
 	struct mapping_source *mappings;
 	struct sampler *sampler;
 	struct change_queue *changes;
-	int64_t changes_read_ns; /* every change before this has been queued */
-	int64_t round_began_ns;
-	bool has_met_jit; /* in this round */
-	bool is_behind;	  /* the round ran out of time */
+	struct losses *losses;
+	bool is_behind; /* the last round ran out of time */
+	bool has_gap;	/* the last round found one */
+	bool needs_census;
+	int64_t next_census_ns; /* no earlier than this */
 	bool has_lost_lifetimes;
 
 	struct namer *namer;
 	struct processes *processes;
-	struct stacks *stacks;
+	struct dispatch *dispatch;
 
 	int wake_fd;
 	unsigned wake_watch;
@@ -60,60 +68,104 @@ static void on_lifetime(void *context, const struct lifetime_record *record, siz
 
 static void read_changes(struct recorder *recorder)
 {
-	recorder->changes_read_ns = clock_now_ns();
 	probes_drain_lifetimes(recorder->probes);
 	if (recorder->mappings)
 		recorder->has_lost_lifetimes |= mapping_source_drain(
 			recorder->mappings, recorder->changes, recorder->writer);
 }
 
-/* A sample must meet its process as it was then, so it goes between the changes around it. */
-static bool on_sample(void *context, const struct sample_record *sample, size_t size)
-{
-	struct recorder *recorder = context;
-	int64_t time_ns = (int64_t)sample->time_ns;
-	bool needs_more_stack = false;
-
-	if (time_ns > recorder->changes_read_ns)
-		read_changes(recorder);
-	processes_advance(recorder->processes, time_ns);
-	struct process *process = processes_sampled(recorder->processes, sample);
-	uint32_t stack = stacks_write(recorder->stacks, process, sample, size, &needs_more_stack);
-
-	recorder->has_met_jit |= process && process->jit;
-	if (needs_more_stack)
-		probes_deepen(recorder->probes, sample->pid);
-	trace_write(recorder->writer, EVENT_SAMPLE,
-		    time_ns, [SAMPLE_CPU] = sample->cpu, [SAMPLE_TID] = sample->tid,
-		    [SAMPLE_STACK] = stack, [SAMPLE_WEIGHT] = recorder->options->interval_ns);
-	/* However fast samples come, a round ends, so that flushes and requests get their turn. */
-	recorder->is_behind = clock_now_ns() - recorder->round_began_ns > LONGEST_ROUND_NS;
-	return time_ns <= recorder->round_began_ns && !recorder->is_behind;
-}
-
+/* Each event must meet its process as it was then, so it goes between the changes around it. */
 static void read_events(struct recorder *recorder)
 {
+	struct event_rings *rings = probes_event_rings(recorder->probes);
+	int64_t began_ns = clock_now_ns();
+	struct record record;
+
 	read_changes(recorder);
-	recorder->round_began_ns = recorder->changes_read_ns;
-	recorder->is_behind = recorder->has_met_jit = false;
-	probes_drain_samples(recorder->probes);
+	/* Before the events around a gap, so that no prefix of the file has those without it. */
+	recorder->has_gap = losses_write_gaps(recorder->losses);
+	recorder->needs_census |= recorder->has_gap;
+	recorder->is_behind = dispatch_news(recorder->dispatch)->has_met_jit = false;
+	for (unsigned count = 1; !recorder->is_behind && event_rings_next(rings, began_ns, &record);
+	     count++) {
+		processes_advance(recorder->processes, (int64_t)record.event->time_ns);
+		dispatch_record(recorder->dispatch, &record);
+		/* However fast events come, a round ends, so that flushes and requests get a turn.
+		 */
+		if (record.capture || count % EVENTS_PER_TIME_CHECK == 0)
+			recorder->is_behind = clock_now_ns() - began_ns > LONGEST_ROUND_NS;
+	}
 	if (!recorder->is_behind)
-		processes_advance(recorder->processes, recorder->round_began_ns);
+		processes_advance(recorder->processes, began_ns);
 	namer_dispatch(recorder->namer);
+}
+
+/* Of one thread, or with `tid` 0 of all. It goes in steps, so that their stacks fit in a ring. */
+static void take_census(struct recorder *recorder, uint32_t tid, bool takes_stacks)
+{
+	AUTO_FD census = probes_open_census(recorder->probes, tid, takes_stacks);
+	char counted[THREADS_PER_CENSUS_STEP];
+
+	/* The kernel gives up for a while after a million threads that write nothing. */
+	for (ssize_t count = 1; census >= 0 && (count > 0 || (count < 0 && errno == EAGAIN));) {
+		count = read(census, counted, sizeof(counted));
+		if (count > 0)
+			read_events(recorder);
+	}
+}
+
+static void count_all_threads(struct recorder *recorder)
+{
+	recorder->needs_census = false;
+	take_census(recorder, 0, recorder->options->flags.stacks & STACKS_CSWITCH);
+	recorder->next_census_ns = clock_now_ns() + CENSUS_EVERY_NS;
+}
+
+/* A CPU's perf events die when it goes offline. If new ones cannot be had, the old ones stay. */
+static void arm_new_cpus(struct recorder *recorder)
+{
+	struct mapping_source *mappings = NULL;
+	struct sampler *sampler = NULL;
+
+	if (recorder->mappings)
+		error_free(mapping_source_open(&mappings));
+	if (mappings) {
+		read_changes(recorder);
+		mapping_source_free(recorder->mappings);
+		recorder->mappings = mappings;
+		processes_recover(recorder->processes);
+	}
+	if (recorder->sampler)
+		error_free(sampler_open(probes_sample_program(recorder->probes),
+					recorder->options->interval_ns, &sampler));
+	if (sampler) {
+		sampler_free(recorder->sampler);
+		recorder->sampler = sampler;
+		sampler_start(sampler);
+	}
 }
 
 static unsigned next_tick_ms(const struct recorder *recorder)
 {
 	if (recorder->library_ticks_left || recorder->is_behind)
 		return URGENT_TICK_MS;
-	return recorder->has_met_jit ? JIT_TICK_MS : TICK_MS;
+	return dispatch_news(recorder->dispatch)->has_met_jit ? JIT_TICK_MS : TICK_MS;
 }
 
 static gboolean on_tick(void *context)
 {
 	struct recorder *recorder = context;
+	struct dispatch_news *news = dispatch_news(recorder->dispatch);
 
 	read_events(recorder);
+	if (news->has_new_cpu) {
+		news->has_new_cpu = false;
+		arm_new_cpus(recorder);
+	}
+	/* Without this, a thread that stays blocked would be in doubt for the rest of the trace. */
+	if (recorder->needs_census && !recorder->has_gap && !recorder->is_behind &&
+	    clock_now_ns() > recorder->next_census_ns)
+		count_all_threads(recorder);
 	recorder->library_ticks_left -= recorder->library_ticks_left > 0;
 	recorder->tick = g_timeout_add(next_tick_ms(recorder), on_tick, recorder);
 	return G_SOURCE_REMOVE;
@@ -122,26 +174,20 @@ static gboolean on_tick(void *context)
 static gboolean on_wake(int fd, GIOCondition condition, void *context)
 {
 	struct recorder *recorder = context;
-	struct epoll_event rings[2];
+	struct epoll_event rings[MOST_EVENT_RINGS + 1];
 
-	epoll_wait(fd, rings, G_N_ELEMENTS(rings), 0);
+	for (int i = epoll_wait(fd, rings, G_N_ELEMENTS(rings), 0); i-- > 0;)
+		if (rings[i].data.u32 == WAKE_FOR_NEW_PROGRAM)
+			recorder->library_ticks_left = LIBRARY_TICKS + 1;
 	g_source_remove(recorder->tick);
-	recorder->library_ticks_left = LIBRARY_TICKS + 1;
 	on_tick(recorder);
 	return G_SOURCE_CONTINUE;
 }
 
-/* A ring is readable whenever it holds anything. Only the wake-ups that BPF forces are wanted. */
 static struct error *watch_rings(struct recorder *recorder)
 {
-	struct epoll_event edge = { .events = EPOLLIN | EPOLLET };
-
 	recorder->wake_fd = epoll_create1(EPOLL_CLOEXEC);
-	if (epoll_ctl(recorder->wake_fd, EPOLL_CTL_ADD, probes_sample_fd(recorder->probes),
-		      &edge) ||
-	    epoll_ctl(recorder->wake_fd, EPOLL_CTL_ADD, probes_lifetime_fd(recorder->probes),
-		      &edge))
-		return error_from_errno("cannot watch the event buffers");
+	TRY(probes_watch(recorder->probes, recorder->wake_fd));
 	recorder->wake_watch = g_unix_fd_add(recorder->wake_fd, G_IO_IN, on_wake, recorder);
 	recorder->tick = g_timeout_add(URGENT_TICK_MS, on_tick, recorder);
 	return NULL;
@@ -173,16 +219,16 @@ static void describe_session(struct recorder *recorder)
 static struct error *open_sources(struct recorder *recorder)
 {
 	const struct recording_options *options = recorder->options;
-	struct probe_handlers handlers = { on_sample, on_lifetime, recorder };
 
-	TRY(probes_load(options, handlers, &recorder->probes));
+	TRY(probes_load(options, on_lifetime, recorder, &recorder->probes));
+	recorder->losses = losses_new(recorder->probes, recorder->writer);
 	if (options->flags.events & FLAG_LOADER)
 		TRY(mapping_source_open(&recorder->mappings));
-	if (options->flags.events & FLAG_PROFILE) {
+	if (options->flags.events & FLAG_PROFILE)
 		TRY(sampler_open(probes_sample_program(recorder->probes), options->interval_ns,
 				 &recorder->sampler));
-		recorder->stacks = stacks_new(recorder->writer, recorder->namer);
-	}
+	recorder->dispatch = dispatch_new(options, recorder->writer, recorder->probes,
+					  recorder->processes, recorder->namer);
 	return watch_rings(recorder);
 }
 
@@ -204,11 +250,16 @@ struct error *recorder_start(const struct recording_options *options, int fd, st
 
 	for (unsigned i = 0; i < existing->len; i++)
 		processes_adopt(recorder->processes, g_array_index(existing, uint32_t, i));
+	/* The same goes for the schedule, so that every thread's state is known at the start. */
+	probes_set_recording(recorder->probes, true);
+	if (!options->scope.is_command)
+		count_all_threads(recorder);
 	recorder->start_ns = clock_now_ns();
 	if (recorder->sampler)
 		sampler_start(recorder->sampler);
 	describe_session(recorder);
 	machine_describe(recorder->writer, recorder->start_ns);
+	dispatch_begin(recorder->dispatch, recorder->start_ns);
 	TRY(trace_writer_flush(recorder->writer));
 	*out = take(recorder);
 	return NULL;
@@ -221,13 +272,14 @@ static void close_sources(struct recorder *recorder)
 	fd_close(&recorder->wake_fd);
 	g_clear_pointer(&recorder->sampler, sampler_free);
 	g_clear_pointer(&recorder->mappings, mapping_source_free);
+	g_clear_pointer(&recorder->losses, losses_free);
 	g_clear_pointer(&recorder->probes, probes_free);
 }
 
 void recorder_free(struct recorder *recorder)
 {
 	close_sources(recorder);
-	g_clear_pointer(&recorder->stacks, stacks_free);
+	g_clear_pointer(&recorder->dispatch, dispatch_free);
 	processes_free(recorder->processes);
 	namer_free(recorder->namer);
 	change_queue_free(recorder->changes);
@@ -235,19 +287,39 @@ void recorder_free(struct recorder *recorder)
 	g_free(recorder);
 }
 
-void recorder_mark(struct recorder *recorder, int64_t time_ns, const char *text)
+/* The thread is about to wait for our answer, and its stack can be read only once it does. */
+static uint32_t take_stack_of_marker(struct recorder *recorder, uint32_t tid)
 {
+	struct dispatch_news *news = dispatch_news(recorder->dispatch);
+
+	news->counted_tid = 0;
+	for (int tries = 0; tries < MARK_STACK_TRIES; tries++) {
+		take_census(recorder, tid, true);
+		if (news->counted_tid == tid)
+			return news->counted_stack;
+		g_usleep(MARK_STACK_PAUSE_US);
+	}
+	return STACK_NO_USER;
+}
+
+void recorder_mark(struct recorder *recorder, int64_t time_ns, uint32_t tid, const char *text)
+{
+	uint32_t stack = tid && (recorder->options->flags.stacks & STACKS_MARK)
+				 ? take_stack_of_marker(recorder, tid)
+				 : STACK_NO_USER;
+
 	trace_write(recorder->writer, EVENT_MARK,
 		    CLAMP(time_ns, recorder->start_ns, clock_now_ns()),
-		    [MARK_TEXT] = trace_write_string(recorder->writer, text));
+		    [MARK_TEXT] = trace_write_string(recorder->writer, text),
+		    [MARK_TID] = stack ? tid : 0, [MARK_STACK] = stack);
 }
 
 struct error *recorder_flush(struct recorder *recorder)
 {
 	int64_t now_ns = clock_now_ns();
 
-	if (probes_write_losses(recorder->probes, recorder->writer, now_ns) ||
-	    recorder->has_lost_lifetimes)
+	dispatch_write_counts(recorder->dispatch, now_ns);
+	if (losses_write_counts(recorder->losses, now_ns) || recorder->has_lost_lifetimes)
 		processes_recover(recorder->processes);
 	recorder->has_lost_lifetimes = false;
 	processes_tidy(recorder->processes);
@@ -259,12 +331,14 @@ struct error *recorder_finish(struct recorder *recorder)
 	if (recorder->sampler)
 		sampler_stop(recorder->sampler);
 	recorder->end_ns = clock_now_ns();
+	probes_set_recording(recorder->probes, false);
 	do {
-		if (recorder->stacks && clock_now_ns() - recorder->end_ns > FINISH_STACKS_WITHIN_NS)
-			stacks_hurry(recorder->stacks);
+		if (clock_now_ns() - recorder->end_ns > FINISH_STACKS_WITHIN_NS)
+			dispatch_hurry(recorder->dispatch);
 		read_events(recorder);
 	} while (recorder->is_behind);
-	probes_write_losses(recorder->probes, recorder->writer, recorder->end_ns);
+	losses_write_counts(recorder->losses, recorder->end_ns);
+	dispatch_write_counts(recorder->dispatch, recorder->end_ns);
 	processes_finish(recorder->processes);
 	TRY(trace_writer_flush(recorder->writer));
 	namer_finish(recorder->namer);

@@ -12,7 +12,8 @@ struct error *recorder_start(const struct recording_options *options, int fd,
 void recorder_free(struct recorder *recorder);
 DEFINE_AUTO(recorder)
 
-void recorder_mark(struct recorder *recorder, int64_t time_ns, const char *text);
+/* `tid` is the thread that asked, or 0. */
+void recorder_mark(struct recorder *recorder, int64_t time_ns, uint32_t tid, const char *text);
 
 /* Puts all that has been read so far in the file. */
 struct error *recorder_flush(struct recorder *recorder);

@@ -98,7 +98,8 @@ static gboolean on_request(int fd, GIOCondition condition, void *context)
 	} else if (g_str_equal(verb, "mark")) {
 		g_autofree char *text = g_strndup(message_get(request, "text"), LONGEST_MARK);
 
-		recorder_mark(session->recorder, message_get_number(request, "time"), text);
+		recorder_mark(session->recorder, message_get_number(request, "time"),
+			      message_peer_pid(client), text);
 		message_send(client, session_status(session));
 	} else if (g_str_equal(verb, "status")) {
 		message_send(client, session_status(session));

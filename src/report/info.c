@@ -4,6 +4,7 @@
 #include "report/description.h"
 #include "report/formats/json.h"
 #include "report/quality.h"
+#include "report/schedule_quality.h"
 
 /* clang-format off */
 static const struct column summary_columns[] = {
@@ -162,6 +163,7 @@ void info_write(const struct report_request *request)
 	AUTO(description) *description = description_load(request->model);
 	AUTO(rows) *summary = summarise(request->model, description);
 	AUTO(rows) *contents = list_contents(request->model);
+	AUTO(rows) *remembered = remembered_stacks_count(request->model);
 	AUTO(rows) *quality = quality_assess(request->model, NULL);
 	const struct section sections[] = {
 		{ "trace", summary },
@@ -170,6 +172,7 @@ void info_write(const struct report_request *request)
 		{ "disks", description->disks, true },
 		{ "network_cards", description->network_cards, true },
 		{ "contents", contents, true },
+		{ "remembered_stacks", remembered, true },
 		{ 0 },
 	};
 

@@ -9,6 +9,7 @@
 #include "report/description.h"
 #include "report/formats/json.h"
 #include "report/quality.h"
+#include "report/slow_interrupts.h"
 
 enum {
 	/* Two of summary, a blank before each part, two headings, and the shell's prompt. */
@@ -25,6 +26,7 @@ struct overview {
 	const struct rows *work;
 	const struct rows *processes;
 	const struct rows *functions;
+	const struct rows *slow_interrupts;
 	const struct rows *quality;
 };
 
@@ -80,7 +82,10 @@ static void write_text(const struct overview *overview)
 							"function", NULL };
 	const struct report_request *request = overview->request;
 	g_autofree char *quality = quality_format(overview->quality, request->screen_columns);
-	int spare = (int)request->screen_lines - FIXED_LINES - (int)count_lines(quality);
+	g_autofree char *slow =
+		slow_interrupts_format(overview->slow_interrupts, request->screen_columns);
+	int spare = (int)request->screen_lines - FIXED_LINES - (int)count_lines(quality) -
+		    (int)count_lines(slow);
 	size_t room = (size_t)CLAMP(spare, FEWEST_ROWS, MOST_ROWS);
 	struct sheet processes = { overview->processes,
 				   MIN(overview->processes->count, room * 2 / 5), process_columns,
@@ -97,7 +102,7 @@ static void write_text(const struct overview *overview)
 		fputc('\n', request->out);
 		text_table_write(request->out, &functions);
 	}
-	fprintf(request->out, "\n%s", quality);
+	fprintf(request->out, "\n%s%s", slow, quality);
 }
 
 static void write_json(const struct overview *overview)
@@ -113,6 +118,8 @@ static void write_json(const struct overview *overview)
 	json_integer(json_key(json, "weight_ns"), overview->cpu_ns);
 	json_rows(json_key(json, "processes"), &(struct sheet){ overview->processes, limit });
 	json_rows(json_key(json, "functions"), &(struct sheet){ overview->functions, limit });
+	json_rows(json_key(json, "slow_interrupts"),
+		  &(struct sheet){ overview->slow_interrupts, NO_LIMIT });
 	json_rows(json_key(json, "quality"), &(struct sheet){ overview->quality, NO_LIMIT });
 	json_end_object(json);
 }
@@ -133,11 +140,17 @@ static void append_section(struct table *table, const struct rows *rows, size_t 
 static void write_csv(const struct overview *overview)
 {
 	const struct report_request *request = overview->request;
+	const struct rows *slow = overview->slow_interrupts;
 	const struct rows *quality = overview->quality;
 	struct table *table = table_new(request->model, csv_columns);
 
 	append_section(table, overview->processes, request->limit, "process");
 	append_section(table, overview->functions, request->limit, "function");
+	for (size_t row = 0; row < slow->count; row++)
+		table_append(table, model_intern(table->model, "slow_interrupt"),
+			     rows_number(slow, row, "function"), rows_number(slow, row, "count"),
+			     rows_number(slow, row, "duration_ns"), NO_VALUE,
+			     rows_number(slow, row, "module"), rows_number(slow, row, "kind"));
 	for (size_t row = 0; row < quality->count; row++)
 		table_append(table, model_intern(table->model, "quality"),
 			     rows_number(quality, row, "name"), rows_number(quality, row, "count"),
@@ -154,6 +167,7 @@ struct error *overview_write(const struct report_request *request, const struct 
 	AUTO(description) *description = description_load(request->model);
 	AUTO(rows) *processes = rows_group_by(work, "process");
 	AUTO(rows) *functions = functions_list(work);
+	AUTO(rows) *slow = slow_interrupts_find(request->model, request->selection.range);
 	AUTO(rows) *quality = quality_assess(request->model, work);
 	struct overview overview = {
 		.request = request,
@@ -163,6 +177,7 @@ struct error *overview_write(const struct report_request *request, const struct 
 		.work = work,
 		.processes = processes,
 		.functions = functions,
+		.slow_interrupts = slow,
 		.quality = quality,
 	};
 

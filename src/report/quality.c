@@ -6,13 +6,15 @@
 #include "query/filter.h"
 #include "query/group.h"
 #include "report/description.h"
+#include "report/schedule_quality.h"
 #include "tables/code.h"
 
 #define GOOD_WHOLE_PERCENT 99.0
 #define LOW_WHOLE_PERCENT 95.0
 #define NOTABLE_PERCENT 0.5
 
-#define LONGER_INTERVAL "The recorder fell behind: lengthen --interval, or narrow the scope."
+#define LONGER_INTERVAL                                                                            \
+	"The recorder fell behind: lengthen --interval, record fewer flags or stacks, or narrow the scope."
 
 enum {
 	MOST_MODULES_NAMED = 3
@@ -24,8 +26,8 @@ static const struct column columns[] = {
 	{ "remedy", COLUMN_TEXT, 4 },	  { 0 },
 };
 
-static void add(struct table *table, const char *name, int64_t count, bool is_warning,
-		const char *message, const char *remedy)
+void quality_add(struct table *table, const char *name, int64_t count, bool is_warning,
+		 const char *message, const char *remedy)
 {
 	table_append(table, model_intern(table->model, name), count, is_warning,
 		     model_intern(table->model, message), model_intern(table->model, remedy));
@@ -48,12 +50,13 @@ static void assess_file(struct table *table)
 		g_strdup_printf("Damaged chunks skipped: %u.", summary->damaged_chunks);
 
 	if (!summary->is_complete)
-		add(table, "incomplete", 1, true, "The trace is incomplete.",
-		    "It is still being recorded, or was cut short: a killed recorder, a full disk or a partial copy.");
+		quality_add(
+			table, "incomplete", 1, true, "The trace is incomplete.",
+			"It is still being recorded, or was cut short: a killed recorder, a full disk or a partial copy.");
 	if (summary->damaged_chunks)
-		add(table, "damaged_chunks", summary->damaged_chunks, true, damage,
-		    "Their events are missing; copy the file again if you can.");
-	add(table, "lost_events", lost, lost > 0, losses, lost ? LONGER_INTERVAL : NULL);
+		quality_add(table, "damaged_chunks", summary->damaged_chunks, true, damage,
+			    "Their events are missing; copy the file again if you can.");
+	quality_add(table, "lost_events", lost, lost > 0, losses, lost ? LONGER_INTERVAL : NULL);
 }
 
 static const char *cut_remedy(const struct code_module *module, bool has_module)
@@ -87,9 +90,9 @@ static char *explain_cuts(const struct rows *ends, size_t row)
 	}
 }
 
-static void assess_stacks(struct table *table, const struct rows *samples)
+static void assess_stacks(struct table *table, const struct rows *rows)
 {
-	AUTO(rows) *ends = rows_group_by(samples, "stack_root", "outermost_module");
+	AUTO(rows) *ends = rows_group_by(rows, "stack_root", "outermost_module");
 	g_autofree char *remedy = NULL;
 	int64_t whole = 0;
 	int64_t cut = 0;
@@ -104,11 +107,14 @@ static void assess_stacks(struct table *table, const struct rows *samples)
 	}
 	if (!whole && !cut) {
 		AUTO(description) *description = description_load(table->model);
+		const char *flag = table_column(rows->table, "state") ? "CSwitch" : "Profile";
+		g_autofree char *how = g_strdup_printf(
+			"They are recorded with --stacks %s, or xperf's -stackwalk %s.", flag,
+			flag);
 
-		add(table, "cut_stacks", 0, false, "Whole stacks: no user stacks here.",
-		    *description_text(description->session, "stacks")
-			    ? NULL
-			    : "They are recorded with --stacks Profile, or xperf's -stackwalk Profile.");
+		quality_add(table, "cut_stacks", 0, false, "Whole stacks: no user stacks here.",
+			    strstr(description_text(description->session, "stacks"), flag) ? NULL
+											   : how);
 		return;
 	}
 	/* Rounded down, so that only all of them is 100%. */
@@ -118,16 +124,16 @@ static void assess_stacks(struct table *table, const struct rows *samples)
 		g_strdup_printf("Whole stacks: %.1f%% (%" PRId64 " of %" PRId64 " cut short).",
 				percent, cut, whole + cut);
 
-	add(table, "cut_stacks", cut, percent < LOW_WHOLE_PERCENT, message,
-	    percent < GOOD_WHOLE_PERCENT ? remedy : NULL);
+	quality_add(table, "cut_stacks", cut, percent < LOW_WHOLE_PERCENT, message,
+		    percent < GOOD_WHOLE_PERCENT ? remedy : NULL);
 }
 
-static void assess_guesses(struct table *table, const struct rows *samples)
+static void assess_guesses(struct table *table, const struct rows *rows)
 {
-	AUTO(rows) *modules = rows_group_by(samples, "guessed_module");
+	AUTO(rows) *modules = rows_group_by(rows, "guessed_module");
 	size_t row = !rows_number(modules, 0, "guessed_module");
 	int64_t count = row < modules->count ? rows_number(modules, row, "count") : 0;
-	double percent = percent_of((double)count, (double)samples->count);
+	double percent = percent_of((double)count, (double)rows->count);
 
 	if (percent < NOTABLE_PERCENT)
 		return;
@@ -137,8 +143,8 @@ static void assess_guesses(struct table *table, const struct rows *samples)
 		"%.0f%% of stacks were walked by frame pointers through %s, which lacks unwind tables.",
 		percent, model_text(table->model, name));
 
-	add(table, "guessed_stacks", count, false, message,
-	    "If it omits those too, callers are missing.");
+	quality_add(table, "guessed_stacks", count, false, message,
+		    "If it omits those too, callers are missing.");
 }
 
 static const char *unnamed_remedy(enum module_kind kind)
@@ -155,10 +161,10 @@ static const char *unnamed_remedy(enum module_kind kind)
 	}
 }
 
-static void assess_symbols(struct table *table, const struct rows *samples)
+static void assess_symbols(struct table *table, const struct rows *rows)
 {
 	const struct model *model = table->model;
-	AUTO(rows) *modules = rows_group_by(samples, "unnamed_module");
+	AUTO(rows) *modules = rows_group_by(rows, "unnamed_module");
 	g_autoptr(GString) message = g_string_new("Modules without symbols:");
 	const char *remedy = NULL;
 	int64_t count = 0;
@@ -166,15 +172,17 @@ static void assess_symbols(struct table *table, const struct rows *samples)
 	for (size_t row = 0; row < modules->count; row++) {
 		int64_t id = rows_number(modules, row, "unnamed_module");
 		int64_t hits = rows_number(modules, row, "count");
-		double percent = percent_of((double)hits, (double)samples->count);
+		double percent = percent_of((double)hits, (double)rows->count);
 
 		if (id == NO_VALUE)
 			continue;
 		const struct code_module *module = code_module(model->code, id);
 
 		if (module->kind == MODULE_HIDDEN_KERNEL) {
-			add(table, "hidden_kernel", hits, true, "Kernel functions have no names.",
-			    "The kernel hid its addresses; record as root with the sysctl kernel.kptr_restrict at 0 or 1.");
+			quality_add(
+				table, "hidden_kernel", hits, true,
+				"Kernel functions have no names.",
+				"The kernel hid its addresses; record as root with the sysctl kernel.kptr_restrict at 0 or 1.");
 			continue;
 		}
 		if (count++ < MOST_MODULES_NAMED)
@@ -187,19 +195,23 @@ static void assess_symbols(struct table *table, const struct rows *samples)
 		g_string_append_printf(message, " and %" PRId64 " more",
 				       count - MOST_MODULES_NAMED);
 	g_string_append(message, count ? "." : " none.");
-	add(table, "modules_without_symbols", count, false, message->str, remedy);
+	quality_add(table, "modules_without_symbols", count, false, message->str, remedy);
 }
 
-struct rows *quality_assess(struct model *model, const struct rows *samples)
+struct rows *quality_assess(struct model *model, const struct rows *rows)
 {
 	struct table *table = table_new(model, columns);
 
 	assess_file(table);
-	if (samples && samples->count) {
-		assess_stacks(table, samples);
-		assess_guesses(table, samples);
-		assess_symbols(table, samples);
+	schedule_quality_of_trace(table);
+	if (rows && table_column(rows->table, "state"))
+		schedule_quality_of_spans(table, rows);
+	if (rows && rows->count && table_column(rows->table, "stack_root")) {
+		assess_stacks(table, rows);
+		assess_guesses(table, rows);
 	}
+	if (rows && rows->count && table_column(rows->table, "unnamed_module"))
+		assess_symbols(table, rows);
 	return rows_adopt(table);
 }
 
@@ -207,26 +219,6 @@ static char *describe_row(const struct rows *quality, size_t row)
 {
 	return g_strchomp(g_strconcat(rows_text(quality, row, "message"), " ",
 				      rows_text(quality, row, "remedy"), NULL));
-}
-
-static void append_folded(GString *out, const char *raw, size_t width)
-{
-	g_autofree char *text = text_printable(raw);
-	g_auto(GStrv) words = g_strsplit(text, " ", -1);
-	size_t column = 1;
-
-	g_string_append_c(out, ' ');
-	for (char **word = words; *word; word++) {
-		size_t length = 1 + (size_t)g_utf8_strlen(*word, -1);
-
-		if (word > words && column + length > width) {
-			g_string_append(out, "\n   ");
-			column = 3;
-		}
-		g_string_append_printf(out, " %s", *word);
-		column += length;
-	}
-	g_string_append_c(out, '\n');
 }
 
 char *quality_format(const struct rows *quality, size_t width)
@@ -238,14 +230,14 @@ char *quality_format(const struct rows *quality, size_t width)
 		g_autofree char *line = g_strconcat(
 			rows_number(quality, row, "warning") ? "Warning: " : "", text, NULL);
 
-		append_folded(out, line, width);
+		text_append_folded(out, line, width);
 	}
 	return g_string_free(out, false);
 }
 
-void quality_warn(const struct report_request *request, const struct rows *samples)
+void quality_warn(const struct report_request *request, const struct rows *rows)
 {
-	AUTO(rows) *quality = quality_assess(request->model, samples);
+	AUTO(rows) *quality = quality_assess(request->model, rows);
 
 	for (size_t row = 0; row < quality->count; row++) {
 		g_autofree char *text = describe_row(quality, row);
@@ -255,13 +247,13 @@ void quality_warn(const struct report_request *request, const struct rows *sampl
 	}
 }
 
-void quality_report(const struct report_request *request, const struct rows *samples)
+void quality_report(const struct report_request *request, const struct rows *rows)
 {
 	if (request->format != FORMAT_TEXT) {
-		quality_warn(request, samples);
+		quality_warn(request, rows);
 		return;
 	}
-	AUTO(rows) *quality = quality_assess(request->model, samples);
+	AUTO(rows) *quality = quality_assess(request->model, rows);
 	g_autofree char *text = quality_format(quality, request->screen_columns);
 
 	fprintf(request->out, "\n%s", text);

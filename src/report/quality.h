@@ -4,10 +4,14 @@
 #include "report/request.h"
 
 /*
- * One row for each named counter: name, count, warning, message and remedy. Those about stacks
- * and symbols are of `samples`, and are left out if that is NULL.
+ * One row for each named counter: name, count, warning, message and remedy. Those about stacks,
+ * symbols and unknown time are of `rows`, if that is not NULL and its table has such things.
  */
-struct rows *quality_assess(struct model *model, const struct rows *samples);
+struct rows *quality_assess(struct model *model, const struct rows *rows);
+
+/* For the parts of that assessment. `remedy` may be NULL. */
+void quality_add(struct table *table, const char *name, int64_t count, bool is_warning,
+		 const char *message, const char *remedy);
 
 int64_t quality_lost_events(struct model *model);
 
@@ -15,6 +19,6 @@ int64_t quality_lost_events(struct model *model);
 char *quality_format(const struct rows *quality, size_t width);
 
 /* Ends a text report with that section. For other formats, passes the warnings on. */
-void quality_report(const struct report_request *request, const struct rows *samples);
+void quality_report(const struct report_request *request, const struct rows *rows);
 
-void quality_warn(const struct report_request *request, const struct rows *samples);
+void quality_warn(const struct report_request *request, const struct rows *rows);

@@ -13,6 +13,12 @@ struct error *report_select(const struct report_request *request, const struct t
 			g_strconcat("the range starts after the trace's end, at ", duration, NULL);
 
 		request->warn(message);
+	} else if (!(*out)->table->row_count && type->flags && selection.range.to_ns == INT64_MAX) {
+		g_autofree char *message = g_strdup_printf(
+			"the table %s is empty; its rows come from the flag %s, where the machine has such events",
+			type->name, type->flags);
+
+		request->warn(message);
 	} else if (!(*out)->count && selection.conditions && *selection.conditions) {
 		request->warn(
 			"no row meets the conditions; = takes a whole value, ~ a part, and `query --by COLUMN` lists them");

@@ -8,12 +8,7 @@
 #include "report/outline.h"
 #include "report/overview.h"
 #include "report/quality.h"
-
-#define COLUMNS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-enum {
-	TEXT_ROWS = 40
-};
+#include "report/schedule_views.h"
 
 static bool has_idle(const struct rows *groups)
 {
@@ -31,7 +26,7 @@ static struct error *write_groups(const struct report_request *request, const st
 	AUTO(rows) *groups = rows_group_by_names(samples, keys);
 
 	rows_add_percent(groups, rows_sum(groups, "weight_ns"));
-	report_write_rows(request, groups, text_columns, TEXT_ROWS);
+	report_write_rows(request, groups, text_columns, VIEW_TEXT_ROWS);
 	if (request->format == FORMAT_TEXT && has_idle(groups))
 		fputs("Percentages here are of all time, idle too. In other views they are of the work.\n",
 		      request->out);
@@ -68,7 +63,7 @@ static struct error *write_functions(const struct report_request *request,
 
 	report_write_rows(request, functions,
 			  COLUMNS("percent", "weight_ns", "total_percent", "module", "function"),
-			  TEXT_ROWS);
+			  VIEW_TEXT_ROWS);
 	quality_report(request, samples);
 	return NULL;
 }
@@ -120,21 +115,39 @@ static struct error *write_callers(const struct report_request *request, const s
 /* clang-format off */
 const struct view views[] = {
 	{ "overview", { NULL }, "one screen: processes, hottest functions, data quality",
-	  .write = overview_write },
+	  &samples_table, overview_write },
 	{ "process", { "processes" }, "CPU time by process",
-	  .shows_idle = true, .write = write_processes },
+	  &samples_table, write_processes, .shows_idle = true },
 	{ "thread", { "threads" }, "CPU time by thread",
-	  .shows_idle = true, .write = write_threads },
+	  &samples_table, write_threads, .shows_idle = true },
 	{ "module", { "modules" }, "CPU time by executable, library or driver",
-	  .write = write_modules },
+	  &samples_table, write_modules },
 	{ "function", { "functions" }, "CPU time in each function, and in all that it calls",
-	  .write = write_functions },
+	  &samples_table, write_functions },
 	{ "top-down", { "topdown", "tree" }, "the call tree, from each process to the leaves",
-	  .write = write_top_down },
+	  &samples_table, write_top_down },
 	{ "bottom-up", { "bottomup" }, "the call tree, from the leaves to their callers",
-	  .write = write_bottom_up },
+	  &samples_table, write_bottom_up },
 	{ "callers", { "callees", "butterfly" }, "the callers and callees of FUNCTION",
-	  .needs_function = true, .write = write_callers },
+	  &samples_table, write_callers, .needs_function = true },
+	{ "cpu-by-process", { "cpu", "exact" }, "exact CPU time by process, from context switches",
+	  &cpus_table, view_cpu_by_process },
+	{ "cpu-by-thread", { NULL }, "the same by thread",
+	  &cpus_table, view_cpu_by_thread },
+	{ "cpu-by-cpu", { "cpus" }, "each CPU's busy, interrupted and idle time",
+	  &cpus_table, view_cpu_by_cpu },
+	{ "states", { NULL }, "each thread's running, interrupted, ready and blocked time",
+	  &states_table, view_states },
+	{ "waits", { "wait", "off-cpu" }, "blocked time by thread, reason and stack",
+	  &states_table, view_waits, "state=blocked" },
+	{ "wait-tree", { NULL }, "blocked time as a call tree",
+	  &states_table, write_top_down, "state=blocked" },
+	{ "delays", { "delay", "ready", "latency" }, "how long threads were ready before they ran",
+	  &states_table, view_delays, "state=ready" },
+	{ "interrupts", { "dpcisr", "irq" }, "ISRs and DPCs by module and function",
+	  &interrupts_table, view_interrupts },
+	{ "power", { NULL }, "each CPU's time in idle states and at frequencies",
+	  &power_table, view_power },
 	{ 0 },
 };
 /* clang-format on */
@@ -172,10 +185,12 @@ static void keep_work(struct rows *samples, struct selection selection)
 struct error *view_write(const struct view *view, const struct report_request *request,
 			 const struct view_options *options)
 {
-	AUTO(rows) *samples = NULL;
+	AUTO(rows) *rows = NULL;
 
-	TRY(report_select(request, &samples_table, &samples));
-	if (!view->shows_idle)
-		keep_work(samples, request->selection);
-	return view->write(request, samples, options);
+	TRY(report_select(request, view->table, &rows));
+	if (view->condition)
+		TRY(rows_keep_where(rows, view->condition));
+	if (view->table == &samples_table && !view->shows_idle)
+		keep_work(rows, request->selection);
+	return view->write(request, rows, options);
 }

@@ -1,4 +1,4 @@
-/* The views of `xlens report`. Each is a query of the samples, and a layout. */
+/* The views of `xlens report`. Each is a query of one table, and a layout. */
 #pragma once
 
 #include "report/request.h"
@@ -8,14 +8,24 @@ struct view_options {
 	int64_t least_share; /* of the nodes that a tree shows as text; a COLUMN_PERCENT value */
 };
 
+#define COLUMNS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+enum {
+	VIEW_TEXT_ROWS = 40
+};
+
+typedef struct error *view_writer(const struct report_request *request, const struct rows *rows,
+				  const struct view_options *options);
+
 struct view {
 	const char *name;
 	const char *aliases[4]; /* ending with NULL */
 	const char *description;
+	const struct table_type *table;
+	view_writer *write;
+	const char *condition; /* that its rows meet; or NULL */
 	bool needs_function;
-	bool shows_idle;
-	struct error *(*write)(const struct report_request *request, const struct rows *samples,
-			       const struct view_options *options);
+	bool shows_idle; /* for the views of samples */
 };
 
 /* Ends with a row that has no name. The first is the default. */

@@ -128,3 +128,15 @@ bool kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address,
 	};
 	return true;
 }
+
+uint64_t kernel_symbols_address_of(const struct kernel_symbols *symbols, const char *function)
+{
+	for (unsigned i = 0; i < symbols->symbols->len; i++) {
+		const struct kernel_symbol *symbol =
+			&g_array_index(symbols->symbols, struct kernel_symbol, i);
+
+		if (g_str_equal(symbol->name, function))
+			return symbol->start;
+	}
+	return 0;
+}

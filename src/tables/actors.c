@@ -1,6 +1,5 @@
 #include "tables/actors.h"
 
-#include "base/id_map.h"
 #include "base/sorted.h"
 #include "tables/timeline.h"
 
@@ -8,8 +7,8 @@ enum {
 	LONGEST_FORMER_NAMES = 200
 };
 
-struct span {
-	uint64_t from; /* a time, as span_key() gives it */
+struct tenure {
+	uint64_t from; /* a time, as tenure_key() gives it */
 	uint32_t index;
 };
 
@@ -19,47 +18,47 @@ struct replay {
 	struct id_map latest_threads; /* by tid: an index in `threads`, plus one */
 };
 
-static uint64_t span_key(int64_t time_ns)
+static uint64_t tenure_key(int64_t time_ns)
 {
 	return (uint64_t)time_ns ^ (UINT64_C(1) << 63);
 }
 
-static void add_span(GHashTable *spans_by_id, uint32_t id, int64_t from_ns, uint32_t index)
+static void add_tenure(GHashTable *tenures_by_id, uint32_t id, int64_t from_ns, uint32_t index)
 {
-	GArray *spans = g_hash_table_lookup(spans_by_id, GUINT_TO_POINTER(id));
-	struct span span = { span_key(from_ns), index };
+	GArray *tenures = g_hash_table_lookup(tenures_by_id, GUINT_TO_POINTER(id));
+	struct tenure tenure = { tenure_key(from_ns), index };
 
-	if (!spans) {
-		spans = g_array_new(false, false, sizeof(span));
-		g_hash_table_insert(spans_by_id, GUINT_TO_POINTER(id), spans);
+	if (!tenures) {
+		tenures = g_array_new(false, false, sizeof(tenure));
+		g_hash_table_insert(tenures_by_id, GUINT_TO_POINTER(id), tenures);
 	}
-	g_array_append_val(spans, span);
+	g_array_append_val(tenures, tenure);
 }
 
-/* Something can be seen just before the event that introduces it, so the first span has no start.
+/* Something can be seen just before the event that introduces it, so the first tenure has no start.
  */
-static const struct span *span_at(GHashTable *spans_by_id, uint32_t id, int64_t time_ns)
+static const struct tenure *tenure_at(GHashTable *tenures_by_id, uint32_t id, int64_t time_ns)
 {
-	GArray *spans = g_hash_table_lookup(spans_by_id, GUINT_TO_POINTER(id));
+	GArray *tenures = g_hash_table_lookup(tenures_by_id, GUINT_TO_POINTER(id));
 
-	if (!spans)
+	if (!tenures)
 		return NULL;
-	return sorted_floor(spans, span_key(time_ns)) ?: spans->data;
+	return sorted_floor(tenures, tenure_key(time_ns)) ?: tenures->data;
 }
 
 static uint32_t add_actor(struct actors *actors, int64_t from_ns, struct actor actor)
 {
 	g_array_append_val(actors->all, actor);
-	add_span(actors->thread_spans, actor.tid, from_ns, actors->all->len - 1);
+	add_tenure(actors->thread_tenures, actor.tid, from_ns, actors->all->len - 1);
 	return actors->all->len - 1;
 }
 
 uint32_t actors_thread_at(struct actors *actors, uint32_t tid, int64_t time_ns)
 {
-	const struct span *span = span_at(actors->thread_spans, tid, time_ns);
+	const struct tenure *tenure = tenure_at(actors->thread_tenures, tid, time_ns);
 
-	if (span)
-		return span->index;
+	if (tenure)
+		return tenure->index;
 	uint32_t name = string_pool_intern(actors->strings, tid == 0		 ? IDLE_NAME
 							    : tid == OUTSIDE_PID ? OUTSIDE_NAME
 										 : UNKNOWN_NAME);
@@ -67,17 +66,49 @@ uint32_t actors_thread_at(struct actors *actors, uint32_t tid, int64_t time_ns)
 	return add_actor(actors, 0, (struct actor){ 0, tid, tid, name, name });
 }
 
+uint32_t actors_named_waker(struct actors *actors, uint32_t name, bool is_interrupt,
+			    uint32_t sender)
+{
+	uint64_t key = (uint64_t)name << 1 | is_interrupt;
+	uint32_t index = id_map_get(&actors->named_wakers, key, sender);
+
+	if (index)
+		return index;
+	g_autofree char *bracketed =
+		g_strconcat("(", string_pool_text(actors->strings, name), ")", NULL);
+	struct actor actor = {
+		.thread_name = is_interrupt ? string_pool_intern(actors->strings, bracketed) : name,
+		.is_interrupt = is_interrupt,
+		.sender = sender,
+	};
+
+	index = actors->all->len;
+	g_array_append_val(actors->all, actor);
+	id_map_put(&actors->named_wakers, key, sender, index);
+	return index;
+}
+
+static void become(struct actors *actors, struct thread_life *thread, int64_t time_ns,
+		   struct actor actor)
+{
+	uint32_t next = add_actor(actors, time_ns, actor);
+
+	actors_get(actors, thread->actor)->next = next;
+	actors_get(actors, thread->actor)->next_ns = time_ns;
+	thread->actor = next;
+}
+
 uint32_t actors_run_at(const struct actors *actors, uint32_t pid, int64_t time_ns)
 {
-	const struct span *span = span_at(actors->run_spans, pid, time_ns);
+	const struct tenure *tenure = tenure_at(actors->run_tenures, pid, time_ns);
 
-	return span ? span->index : 0;
+	return tenure ? tenure->index : 0;
 }
 
 static uint32_t add_run(struct actors *actors, struct program_run run)
 {
 	g_array_append_val(actors->runs, run);
-	add_span(actors->run_spans, run.pid, run.start_ns, actors->runs->len - 1);
+	add_tenure(actors->run_tenures, run.pid, run.start_ns, actors->runs->len - 1);
 	return actors->runs->len - 1;
 }
 
@@ -156,7 +187,7 @@ static void exec_program(struct replay *replay, const struct moment *moment)
 
 		actor.run = index;
 		actor.process_name = run->name;
-		thread->actor = add_actor(actors, moment->time_ns, actor);
+		become(actors, thread, moment->time_ns, actor);
 	}
 }
 
@@ -166,6 +197,22 @@ static void end_thread(struct replay *replay, const struct moment *moment)
 
 	if (thread && thread->end_ns == STILL_RUNNING)
 		thread->end_ns = moment->time_ns;
+}
+
+/* A thread runs on after its exit, to free what it held. Its life, and its process's, include that.
+ */
+static void outlive_exit(struct replay *replay, const struct moment *moment)
+{
+	struct thread_life *thread = latest_thread(replay, moment_get(moment, THREAD_TID));
+
+	if (!thread || thread->end_ns == STILL_RUNNING)
+		return;
+	struct program_run *run =
+		actors_run(replay->actors, actors_get(replay->actors, thread->actor)->run);
+
+	thread->end_ns = moment->time_ns;
+	if (run->exit_status >= 0 && run->end_ns != STILL_RUNNING)
+		run->end_ns = moment->time_ns;
 }
 
 static void start_thread(struct replay *replay, const struct moment *moment)
@@ -181,8 +228,9 @@ static void start_thread(struct replay *replay, const struct moment *moment)
 	actor.run = actors_run_at(actors, actor.pid, moment->time_ns);
 	actor.process_name = actors_run(actors, actor.run)->name;
 	actor.process_start_ns = actors_run(actors, actor.run)->process_start_ns;
-	struct thread_life thread = { moment->time_ns, STILL_RUNNING,
-				      add_actor(actors, moment->time_ns, actor) };
+	actor.life = actors->threads->len + 1;
+	uint32_t first = add_actor(actors, moment->time_ns, actor);
+	struct thread_life thread = { moment->time_ns, STILL_RUNNING, first, first };
 
 	g_array_append_val(actors->threads, thread);
 	id_map_put(&replay->latest_threads, actor.tid, 0, actors->threads->len);
@@ -211,7 +259,7 @@ static void rename_thread(struct replay *replay, const struct moment *moment)
 
 	remember_name(replay->model->strings, thread, actor.thread_name);
 	actor.thread_name = name;
-	thread->actor = add_actor(replay->actors, moment->time_ns, actor);
+	become(replay->actors, thread, moment->time_ns, actor);
 }
 
 static void replay_moment(void *context, const struct moment *moment)
@@ -234,6 +282,9 @@ static void replay_moment(void *context, const struct moment *moment)
 	case EVENT_THREAD_NAME:
 		rename_thread(replay, moment);
 		break;
+	case EVENT_THREAD_GONE:
+		outlive_exit(replay, moment);
+		break;
 	default:
 		end_thread(replay, moment);
 	}
@@ -242,8 +293,8 @@ static void replay_moment(void *context, const struct moment *moment)
 struct actors *actors_load(struct model *model)
 {
 	static const enum event_kind kinds[] = {
-		EVENT_PROCESS_START, EVENT_THREAD_START, EVENT_THREAD_NAME,
-		EVENT_PROCESS_EXEC,  EVENT_THREAD_END,	 EVENT_PROCESS_END,
+		EVENT_PROCESS_START, EVENT_THREAD_START, EVENT_THREAD_NAME, EVENT_PROCESS_EXEC,
+		EVENT_THREAD_END,    EVENT_PROCESS_END,	 EVENT_THREAD_GONE,
 	};
 	struct actors *actors = g_new(struct actors, 1);
 	struct replay replay = { model, actors };
@@ -256,10 +307,11 @@ struct actors *actors_load(struct model *model)
 		.strings = model->strings,
 		.runs = g_array_new(false, false, sizeof(struct program_run)),
 		.threads = g_array_new(false, false, sizeof(struct thread_life)),
-		.all = g_array_new(false, false, sizeof(struct actor)),
-		.thread_spans =
+		.all = g_array_set_size(g_array_new(false, true, sizeof(struct actor)), NOBODY + 1),
+		.thread_tenures =
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-		.run_spans = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+		.run_tenures =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
 	};
 	g_array_append_val(actors->runs, unknown);
 	timeline_replay(model, kinds, G_N_ELEMENTS(kinds), replay_moment, &replay);
@@ -272,7 +324,8 @@ void actors_free(struct actors *actors)
 	g_array_unref(actors->runs);
 	g_array_unref(actors->threads);
 	g_array_unref(actors->all);
-	g_hash_table_unref(actors->thread_spans);
-	g_hash_table_unref(actors->run_spans);
+	g_hash_table_unref(actors->thread_tenures);
+	g_hash_table_unref(actors->run_tenures);
+	id_map_clear(&actors->named_wakers);
 	g_free(actors);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/id_map.h"
 #include "tables/model.h"
 
 #define STILL_RUNNING INT64_MAX
@@ -27,6 +28,7 @@ struct program_run {
 struct thread_life {
 	int64_t start_ns;
 	int64_t end_ns;
+	uint32_t first_actor;
 	uint32_t actor;	       /* the last that it was */
 	uint32_t former_names; /* joined by ", " */
 };
@@ -39,15 +41,24 @@ struct actor {
 	uint32_t process_name;
 	uint32_t thread_name;
 	uint32_t run;
+	uint32_t life; /* its index in `threads`, plus one; 0 if the trace does not describe it */
+	uint32_t next; /* the actor that its thread became, if any, at `next_ns` */
+	int64_t next_ns;
+	bool is_interrupt; /* a waker that is no thread */
+	uint32_t sender;   /* the actor whose packet such a waker delivered, if any */
 };
+
+/* The first actor has no name and no ids. */
+#define NOBODY 0
 
 struct actors {
 	struct string_pool *strings;
 	GArray *runs; /* the first stands for an unknown one */
 	GArray *threads;
-	GArray *all;		  /* of struct actor */
-	GHashTable *thread_spans; /* by tid: which actor it was from when */
-	GHashTable *run_spans;	  /* by pid: which run it was in from when */
+	GArray *all;		    /* of struct actor */
+	GHashTable *thread_tenures; /* by tid: which actor it was from when */
+	GHashTable *run_tenures;    /* by pid: which run it was in from when */
+	struct id_map named_wakers;
 };
 
 struct actors *actors_load(struct model *model);
@@ -55,6 +66,10 @@ void actors_free(struct actors *actors);
 
 /* An index in `all`. A thread that the trace does not describe gets an actor all the same. */
 uint32_t actors_thread_at(struct actors *actors, uint32_t tid, int64_t time_ns);
+
+/* An actor for a waker that has only a name. `sender` may be NOBODY. */
+uint32_t actors_named_waker(struct actors *actors, uint32_t name, bool is_interrupt,
+			    uint32_t sender);
 
 /* An index in `runs`. */
 uint32_t actors_run_at(const struct actors *actors, uint32_t pid, int64_t time_ns);
@@ -67,4 +82,12 @@ static inline struct actor *actors_get(const struct actors *actors, int64_t inde
 static inline struct program_run *actors_run(const struct actors *actors, int64_t index)
 {
 	return &g_array_index(actors->runs, struct program_run, index);
+}
+
+/* NULL for an actor that is no thread of the trace. */
+static inline struct thread_life *actors_life(const struct actors *actors, int64_t actor)
+{
+	uint32_t life = actors_get(actors, actor)->life;
+
+	return life ? &g_array_index(actors->threads, struct thread_life, life - 1) : NULL;
 }

@@ -1,10 +1,13 @@
 #include "tables/catalog.h"
 
 #include "base/text.h"
+#include "tables/columns.h"
 
 const struct table_type *const table_types[] = {
-	&samples_table, &processes_table, &threads_table, &images_table,
-	&marks_table,	&losses_table,	  NULL,
+	&samples_table, &states_table,	   &cpus_table,	 &switches_table,
+	&wakeups_table, &interrupts_table, &power_table, &processes_table,
+	&threads_table, &images_table,	   &marks_table, &losses_table,
+	NULL,
 };
 
 struct error *table_type_find(const char *name, const struct table_type **out)
@@ -38,12 +41,11 @@ struct table *table_of_events(struct model *model, enum event_kind kind)
 		const struct field *field = &event_schemas[kind].fields[i];
 		bool is_text = field->type == FIELD_STRING;
 
-		for (size_t row = 0; is_text && row < events->count; row++)
-			vector_set(&events->fields[i], row, model_string(model, events, row, i));
+		if (is_text)
+			resolve_strings(model, events, i);
 		table->columns[i - 1] =
 			(struct column){ field->name, is_text ? COLUMN_TEXT : COLUMN_NUMBER, i };
-		table->vectors[i] = vector_take(&events->fields[i]);
 	}
-	table->row_count = events->count;
+	table_take_events(table, events);
 	return table;
 }

@@ -9,9 +9,16 @@ struct table_type {
 	const struct column *columns;
 	/* It need not add rows that lie outside `range`, but it may. */
 	void (*fill)(struct table *table, struct time_range range);
+	const char *flags; /* that record its rows, if not every trace has them */
 };
 
 extern const struct table_type samples_table;
+extern const struct table_type states_table;
+extern const struct table_type cpus_table;
+extern const struct table_type switches_table;
+extern const struct table_type wakeups_table;
+extern const struct table_type interrupts_table;
+extern const struct table_type power_table;
 extern const struct table_type processes_table;
 extern const struct table_type threads_table;
 extern const struct table_type images_table;

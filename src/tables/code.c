@@ -51,8 +51,10 @@ static void load_frames(struct code *code, struct model *model)
 	}
 }
 
-static uint32_t function_id(struct code *code, uint32_t module_name, uint32_t name)
+static uint32_t function_id(struct code *code, const struct code_module *module, uint32_t name)
 {
+	uint32_t module_name = module->name;
+
 	name = name ?: string_pool_intern(code->strings, UNKNOWN_NAME);
 	uint32_t id = id_map_get(&code->function_ids, module_name, name);
 
@@ -61,7 +63,8 @@ static uint32_t function_id(struct code *code, uint32_t module_name, uint32_t na
 	g_autofree char *label = g_strconcat(string_pool_text(code->strings, module_name), "!",
 					     string_pool_text(code->strings, name), NULL);
 	struct code_function function = { module_name, name,
-					  string_pool_intern(code->strings, label) };
+					  string_pool_intern(code->strings, label),
+					  code_module_is_kernel(module) };
 
 	id = code->functions->len;
 	g_array_append_val(code->functions, function);
@@ -80,7 +83,7 @@ static void add_level(struct code *code, struct code_frame *frame, uint32_t name
 		      uint32_t line)
 {
 	struct code_level level = {
-		.function = function_id(code, code_module(code, frame->module)->name, name),
+		.function = function_id(code, code_module(code, frame->module), name),
 		.source = source,
 		.line = line,
 	};

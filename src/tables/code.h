@@ -23,6 +23,7 @@ struct code_function {
 	uint32_t module_name;
 	uint32_t name;
 	uint32_t label; /* "module!function" */
+	bool is_in_kernel;
 };
 
 struct code_level {
@@ -86,6 +87,16 @@ CODE_ACCESSOR(level, levels)
 CODE_ACCESSOR(frame, frames)
 CODE_ACCESSOR(stack, stacks)
 CODE_ACCESSOR(path, paths)
+
+static inline bool code_module_is_kernel(const struct code_module *module)
+{
+	return module->kind == MODULE_KERNEL || module->kind == MODULE_HIDDEN_KERNEL;
+}
+
+static inline struct code_frame *code_leaf(const struct code *code, int64_t stack)
+{
+	return code_frame(code, code_stack(code, stack)->frame);
+}
 
 /* For an id from the trace. */
 static inline uint32_t code_valid_stack(const struct code *code, int64_t id)

@@ -1,7 +1,7 @@
 #include "tables/actors.h"
 #include "tables/catalog.h"
 #include "tables/code.h"
-#include "tables/columns.h"
+#include "tables/edge_stacks.h"
 #include "tables/timeline.h"
 
 enum {
@@ -11,7 +11,8 @@ enum {
 	ADDRESS,
 	SIZE,
 	MODULE_ADDRESS,
-	IS_DELETED
+	IS_DELETED,
+	EDGES
 };
 
 struct image {
@@ -24,6 +25,7 @@ struct image {
 	int64_t size;
 	int64_t module_address;
 	bool is_deleted;
+	struct edges edges;
 };
 
 struct replay {
@@ -69,13 +71,31 @@ static const struct column columns[] = {
 	{ "build_id", COLUMN_TEXT, MODULE, module_build_id, COLUMN_DETAIL },
 	{ "deleted", COLUMN_BOOLEAN, IS_DELETED },
 	{ "file", COLUMN_TEXT, MODULE, module_file },
+	EDGE_COLUMNS(EDGES),
 	{ "module_id", COLUMN_NUMBER, MODULE, NULL, COLUMN_INTERNAL },
 	{ 0 },
 };
 
+static void note_stack(struct replay *replay, const struct moment *moment)
+{
+	int64_t edge = moment_get(moment, LIFETIME_STACK_EDGE);
+	uint32_t place =
+		id_map_get(&replay->loaded, (uint64_t)moment_get(moment, LIFETIME_STACK_START),
+			   (uint32_t)moment_get(moment, LIFETIME_STACK_SUBJECT));
+
+	if (place && (edge == IMAGE_LOADED || edge == IMAGE_UNLOADED))
+		edges_note(&g_array_index(replay->images, struct image, place - 1).edges,
+			   replay->model, moment, edge == IMAGE_UNLOADED);
+}
+
 static void replay_moment(void *context, const struct moment *moment)
 {
 	struct replay *replay = context;
+
+	if (moment->kind == EVENT_LIFETIME_STACK) {
+		note_stack(replay, moment);
+		return;
+	}
 	uint32_t pid = (uint32_t)moment_get(moment, IMAGE_PID);
 	uint64_t address = (uint64_t)moment_get(moment, IMAGE_START);
 	uint32_t before = id_map_get(&replay->loaded, address, pid);
@@ -109,7 +129,8 @@ static void replay_moment(void *context, const struct moment *moment)
 
 static void fill(struct table *table, struct time_range range)
 {
-	static const enum event_kind kinds[] = { EVENT_IMAGE_UNLOAD, EVENT_IMAGE_LOAD };
+	static const enum event_kind kinds[] = { EVENT_IMAGE_UNLOAD, EVENT_IMAGE_LOAD,
+						 EVENT_LIFETIME_STACK };
 	g_autoptr(GArray) images = g_array_new(false, false, sizeof(struct image));
 	struct replay replay = { table->model, images };
 
@@ -124,7 +145,8 @@ static void fill(struct table *table, struct time_range range)
 			table_append(table,
 				     LIFETIME_VALUES(table->model, image->start_ns, image->end_ns),
 				     image->run, image->process, image->module, image->address,
-				     image->size, image->module_address, image->is_deleted);
+				     image->size, image->module_address, image->is_deleted,
+				     EDGE_VALUES(&image->edges));
 	}
 }
 

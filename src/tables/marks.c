@@ -1,10 +1,14 @@
 #include "tables/marks.h"
 
 #include "tables/catalog.h"
+#include "tables/columns.h"
 
 static const struct column columns[] = {
-	{ "time_ns", COLUMN_NS, 0 },
-	{ "text", COLUMN_TEXT, 1 },
+	{ "time_ns", COLUMN_NS, EVENT_TIME },
+	{ "text", COLUMN_TEXT, MARK_TEXT },
+	{ "stack", COLUMN_STACK, MARK_STACK, stack_path, COLUMN_DETAIL },
+	{ "stack_id", COLUMN_NUMBER, MARK_STACK, NULL, COLUMN_INTERNAL },
+	{ "stack_actor", COLUMN_NUMBER, MARK_TID, NULL, COLUMN_INTERNAL },
 	{ 0 },
 };
 
@@ -12,9 +16,11 @@ static void fill(struct table *table, struct time_range range)
 {
 	AUTO(events) *events = trace_read(table->model->trace, EVENT_MARK, range);
 
-	for (size_t row = 0; row < events->count; row++)
-		table_append(table, events_get(events, row, EVENT_TIME),
-			     model_string(table->model, events, row, MARK_TEXT));
+	resolve_strings(table->model, events, MARK_TEXT);
+	resolve_actors(table->model, &events->fields[EVENT_TIME], &events->fields[MARK_TID],
+		       events->count);
+	resolve_stacks(table->model, &events->fields[MARK_STACK], events->count);
+	table_take_events(table, events);
 }
 
 const struct table_type marks_table = { "marks", "a mark", columns, fill };
@@ -41,6 +47,11 @@ static struct error *parse_time(struct model *model, const char *text, int64_t b
 			"%zu marks have the text '%.80s'; give a time from `xlens query TRACE marks`",
 			matches, text);
 	return matches ? NULL : error_advise(take(not_a_time), "no mark has that text either");
+}
+
+struct error *marks_parse_time(struct model *model, const char *text, int64_t *out_ns)
+{
+	return parse_time(model, text, 0, out_ns);
 }
 
 struct error *marks_parse_range(struct model *model, const char *from, const char *to,

@@ -9,3 +9,6 @@
  */
 struct error *marks_parse_range(struct model *model, const char *from, const char *to,
 				int64_t bare_unit_ns, struct time_range *range);
+
+/* One time, which needs a unit. */
+struct error *marks_parse_time(struct model *model, const char *text, int64_t *out_ns);

@@ -19,6 +19,7 @@ struct model {
 	/* Each is made when a table first needs it. */
 	struct code *code;
 	struct actors *actors;
+	uint32_t state_names[16]; /* by enum span_state */
 };
 
 /* `symbol_folders`, which may be NULL, are searched for names that the trace lacks. */

@@ -8,32 +8,14 @@ enum {
 
 static const struct code_frame *leaf(const struct model *model, int64_t stack)
 {
-	return code_frame(model->code, code_stack(model->code, stack)->frame);
-}
-
-static const struct code_level *holder(const struct model *model, int64_t stack)
-{
-	return code_level(model->code, leaf(model, stack)->first_level);
+	return code_leaf(model->code, stack);
 }
 
 static const struct code_level *innermost(const struct model *model, int64_t stack)
 {
-	return holder(model, stack) + MAX(leaf(model, stack)->level_count, 1) - 1;
-}
+	const struct code_frame *frame = leaf(model, stack);
 
-static int64_t leaf_function_id(const struct model *model, int64_t stack)
-{
-	return holder(model, stack)->function;
-}
-
-static int64_t leaf_module(const struct model *model, int64_t stack)
-{
-	return code_function(model->code, holder(model, stack)->function)->module_name;
-}
-
-static int64_t leaf_function(const struct model *model, int64_t stack)
-{
-	return code_function(model->code, holder(model, stack)->function)->name;
+	return code_level(model->code, frame->first_level + MAX(frame->level_count, 1) - 1);
 }
 
 static int64_t leaf_address(const struct model *model, int64_t stack)
@@ -68,15 +50,15 @@ static const struct column columns[] = {
 	{ "time_ns", COLUMN_NS, EVENT_TIME },
 	{ "cpu", COLUMN_NUMBER, SAMPLE_CPU },
 	ACTOR_COLUMNS(SAMPLE_TID),
-	{ "module", COLUMN_TEXT, SAMPLE_STACK, leaf_module },
-	{ "function", COLUMN_TEXT, SAMPLE_STACK, leaf_function },
+	{ "module", COLUMN_TEXT, SAMPLE_STACK, stack_leaf_module },
+	{ "function", COLUMN_TEXT, SAMPLE_STACK, stack_leaf_function },
 	{ "address", COLUMN_ADDRESS, SAMPLE_STACK, leaf_address },
 	{ "bucket", COLUMN_ADDRESS, SAMPLE_STACK, leaf_bucket, COLUMN_DETAIL },
 	{ "source", COLUMN_TEXT, SAMPLE_STACK, leaf_source, COLUMN_DETAIL },
 	{ "line", COLUMN_NUMBER, SAMPLE_STACK, leaf_line, COLUMN_DETAIL },
 	STACK_COLUMNS(SAMPLE_STACK),
 	{ "weight_ns", COLUMN_NS, SAMPLE_WEIGHT, NULL, COLUMN_MEASURE },
-	{ "function_id", COLUMN_NUMBER, SAMPLE_STACK, leaf_function_id, COLUMN_INTERNAL },
+	{ "function_id", COLUMN_NUMBER, SAMPLE_STACK, stack_leaf_function_id, COLUMN_INTERNAL },
 	{ "unnamed_module", COLUMN_NUMBER, SAMPLE_STACK, leaf_unnamed_module, COLUMN_INTERNAL },
 	{ 0 },
 };
@@ -88,9 +70,7 @@ static void fill(struct table *table, struct time_range range)
 	resolve_actors(table->model, &events->fields[EVENT_TIME], &events->fields[SAMPLE_TID],
 		       events->count);
 	resolve_stacks(table->model, &events->fields[SAMPLE_STACK], events->count);
-	for (unsigned i = 0; i < event_field_count(EVENT_SAMPLE); i++)
-		table->vectors[i] = vector_take(&events->fields[i]);
-	table->row_count = events->count;
+	table_take_events(table, events);
 }
 
 const struct table_type samples_table = { "samples", "a CPU sample", columns, fill };

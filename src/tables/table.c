@@ -23,16 +23,24 @@ void table_append_values(struct table *table, const int64_t *values, size_t coun
 {
 	if (table->row_count == table->capacity) {
 		table->capacity = table->capacity * 2 + 64;
-		for (size_t i = 0; i < count; i++)
-			table->vectors[i] = (struct vector){
-				.values =
-					g_renew(int64_t, table->vectors[i].values, table->capacity),
-				.is_wide = true,
-			};
+		for (size_t i = 0; i < count; i++) {
+			struct vector *vector = &table->vectors[i];
+
+			vector->is_wide = !(table->narrow_vectors & 1U << i);
+			vector->values = g_realloc_n(vector->values, table->capacity,
+						     vector->is_wide ? 8 : 4);
+		}
 	}
 	for (size_t i = 0; i < count; i++)
 		vector_set(&table->vectors[i], table->row_count, values[i]);
 	table->row_count++;
+}
+
+void table_take_events(struct table *table, struct events *events)
+{
+	for (unsigned i = 0; i < EVENT_MAX_FIELDS; i++)
+		table->vectors[i] = vector_take(&events->fields[i]);
+	table->row_count = events->count;
 }
 
 const struct column *table_column(const struct table *table, const char *name)

@@ -14,10 +14,12 @@ enum column_type {
 	COLUMN_NS,
 	COLUMN_ADDRESS,
 	COLUMN_BOOLEAN,
-	COLUMN_PERCENT, /* in hundredths of a percent */
-	COLUMN_TEXT,	/* an id in the model's pool */
-	COLUMN_KEYWORD, /* the same, but from a fixed set of lower-case words */
-	COLUMN_STACK,	/* a path of the model's code */
+	COLUMN_PERCENT,	  /* in hundredths of a percent */
+	COLUMN_TEXT,	  /* an id in the model's pool */
+	COLUMN_KEYWORD,	  /* the same, but from a fixed set of lower-case words */
+	COLUMN_STACK,	  /* a path of the model's code */
+	COLUMN_HISTOGRAM, /* an id in the pool, of pairs of an upper bound and a count:
+			     "1000:3;2000:5" */
 };
 
 enum column_role {
@@ -46,6 +48,9 @@ struct table {
 	struct vector vectors[TABLE_MAX_COLUMNS];
 	size_t row_count;
 	size_t capacity;
+	bool has_margins; /* it may have rows from just outside the trace, which a query leaves out
+			   */
+	uint32_t narrow_vectors; /* a bit for each that table_append() is to keep in 32 bits */
 };
 
 /* Copies `columns`. It has no rows and no vectors yet. */
@@ -59,6 +64,9 @@ void table_append_values(struct table *table, const int64_t *values, size_t coun
 #define table_append(table, ...)                                                                   \
 	table_append_values(table, (const int64_t[]){ __VA_ARGS__ },                               \
 			    sizeof((const int64_t[]){ __VA_ARGS__ }) / sizeof(int64_t))
+
+/* Makes the fields of `events` the vectors of a table that has none. */
+void table_take_events(struct table *table, struct events *events);
 
 /* Ignores case. NULL if there is none. */
 const struct column *table_column(const struct table *table, const char *name);
@@ -76,5 +84,6 @@ static inline int64_t table_get(const struct table *table, size_t row, const str
 
 static inline bool column_is_text(const struct column *column)
 {
-	return column->type == COLUMN_TEXT || column->type == COLUMN_KEYWORD;
+	return column->type == COLUMN_TEXT || column->type == COLUMN_KEYWORD ||
+	       column->type == COLUMN_HISTOGRAM;
 }

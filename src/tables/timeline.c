@@ -2,29 +2,103 @@
 
 #include "base/sorted.h"
 
-static int compare_moments(const void *a, const void *b)
+#define EXHAUSTED INT64_MAX /* later than any time that a reader gives */
+
+enum {
+	MOST_MOVES_PER_ROW = 16
+};
+
+struct stream {
+	enum event_kind kind;
+	struct events *events;
+	uint32_t *order;
+	size_t taken;
+	int64_t next_ns;
+};
+
+struct timeline {
+	size_t count;
+	struct stream streams[EVENT_KIND_COUNT];
+};
+
+static int compare_rows(const void *a, const void *b, void *events)
 {
-	return COMPARE(((const struct moment *)a)->time_ns, ((const struct moment *)b)->time_ns);
+	return COMPARE(events_get(events, *(const uint32_t *)a, EVENT_TIME),
+		       events_get(events, *(const uint32_t *)b, EVENT_TIME));
+}
+
+/* Events are written very nearly in order, which suits an insertion sort. Both sorts are stable. */
+static uint32_t *order_by_time(struct events *events)
+{
+	const int64_t *times = events->fields[EVENT_TIME].values;
+	uint32_t *order = g_new(uint32_t, events->count + 1);
+	size_t moves_left = events->count * MOST_MOVES_PER_ROW;
+
+	for (uint32_t row = 0; row < events->count; row++) {
+		uint32_t place = row;
+
+		for (; place && moves_left && times[order[place - 1]] > times[row];
+		     place--, moves_left--)
+			order[place] = order[place - 1];
+		order[place] = row;
+	}
+	if (!moves_left)
+		g_qsort_with_data(order, (int)events->count, sizeof(*order), compare_rows, events);
+	return order;
+}
+
+static void look_ahead(struct stream *stream)
+{
+	stream->next_ns =
+		stream->taken < stream->events->count
+			? events_get(stream->events, stream->order[stream->taken], EVENT_TIME)
+			: EXHAUSTED;
+}
+
+struct timeline *timeline_load(struct model *model, const enum event_kind *kinds, size_t kind_count)
+{
+	struct timeline *timeline = g_new0(struct timeline, 1);
+
+	for (; timeline->count < kind_count; timeline->count++) {
+		struct stream *stream = &timeline->streams[timeline->count];
+
+		stream->kind = kinds[timeline->count];
+		stream->events = trace_read(model->trace, stream->kind, ALL_TIME);
+		stream->order = order_by_time(stream->events);
+		look_ahead(stream);
+	}
+	return timeline;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->count; i++) {
+		events_free(timeline->streams[i].events);
+		g_free(timeline->streams[i].order);
+	}
+	g_free(timeline);
+}
+
+bool timeline_next(struct timeline *timeline, struct moment *moment)
+{
+	struct stream *first = timeline->streams;
+
+	for (size_t i = 1; i < timeline->count; i++)
+		if (timeline->streams[i].next_ns < first->next_ns)
+			first = &timeline->streams[i];
+	if (first->next_ns == EXHAUSTED)
+		return false;
+	*moment = (struct moment){ first->next_ns, first->kind, first->events,
+				   first->order[first->taken++] };
+	look_ahead(first);
+	return true;
 }
 
 void timeline_replay(struct model *model, const enum event_kind *kinds, size_t kind_count,
 		     moment_handler *handle, void *context)
 {
-	g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func((GDestroyNotify)events_free);
-	g_autoptr(GArray) moments = g_array_new(false, false, sizeof(struct moment));
+	AUTO(timeline) *timeline = timeline_load(model, kinds, kind_count);
 
-	for (size_t i = 0; i < kind_count; i++) {
-		struct events *events = trace_read(model->trace, kinds[i], ALL_TIME);
-
-		g_ptr_array_add(loaded, events);
-		for (size_t row = 0; row < events->count; row++) {
-			struct moment moment = { events_get(events, row, EVENT_TIME), kinds[i],
-						 events, row };
-
-			g_array_append_val(moments, moment);
-		}
-	}
-	g_array_sort(moments, compare_moments); /* which is stable */
-	for (unsigned i = 0; i < moments->len; i++)
-		handle(context, &g_array_index(moments, struct moment, i));
+	for (struct moment moment; timeline_next(timeline, &moment);)
+		handle(context, &moment);
 }

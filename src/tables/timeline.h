@@ -10,8 +10,19 @@ struct moment {
 	size_t row;
 };
 
+struct timeline;
+
+struct timeline *timeline_load(struct model *model, const enum event_kind *kinds,
+			       size_t kind_count);
+void timeline_free(struct timeline *timeline);
+DEFINE_AUTO(timeline)
+
+/* False after the last. */
+bool timeline_next(struct timeline *timeline, struct moment *moment);
+
 typedef void moment_handler(void *context, const struct moment *moment);
 
+/* All of the above in one call. */
 void timeline_replay(struct model *model, const enum event_kind *kinds, size_t kind_count,
 		     moment_handler *handle, void *context);
 

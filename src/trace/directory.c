@@ -64,28 +64,33 @@ static uint64_t find_next_header(struct cursor file, uint64_t offset)
 static void walk_chunks(struct cursor file, struct directory *directory)
 {
 	size_t size = cursor_left(&file);
+	uint64_t offset = TRACE_HEADER_SIZE;
 
-	/* What is left at the end without being a whole chunk was cut off, not damaged. */
-	for (uint64_t offset = TRACE_HEADER_SIZE; offset + CHUNK_HEADER_SIZE <= size;) {
+	while (offset + CHUNK_HEADER_SIZE <= size) {
 		struct chunk chunk;
 
 		if (!header_at(file, offset, &chunk)) {
 			directory->damaged_parts++;
+			g_array_append_val(directory->holes, offset);
 			offset = find_next_header(file, offset);
 			continue;
 		}
-		offset += CHUNK_HEADER_SIZE + (uint64_t)chunk.stored_size;
-		if (offset > size)
+		if (offset + CHUNK_HEADER_SIZE + chunk.stored_size > size)
 			break;
+		offset += CHUNK_HEADER_SIZE + (uint64_t)chunk.stored_size;
 		directory->has_end = chunk.type == CHUNK_END;
 		directory->end_ns = chunk.last_ns;
 		g_array_append_val(directory->chunks, chunk);
 	}
+	/* What is left at the end without being a whole chunk was cut off, not damaged. */
+	if (offset < size)
+		g_array_append_val(directory->holes, offset);
 }
 
 struct directory directory_read(struct cursor file, bool distrust_index)
 {
-	struct directory directory = { .chunks = g_array_new(false, false, sizeof(struct chunk)) };
+	struct directory directory = { .chunks = g_array_new(false, false, sizeof(struct chunk)),
+				       .holes = g_array_new(false, false, sizeof(uint64_t)) };
 
 	if (distrust_index || !read_index(file, &directory)) {
 		g_array_set_size(directory.chunks, 0);

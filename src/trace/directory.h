@@ -4,8 +4,9 @@
 #include "trace/chunk.h"
 
 struct directory {
-	GArray *chunks;		/* of struct chunk, in the file's order */
-	unsigned damaged_parts; /* stretches that hold no chunk */
+	GArray *chunks; /* of struct chunk, in the file's order */
+	GArray *holes;	/* the offsets, as uint64_t, of stretches that hold no whole chunk */
+	unsigned damaged_parts; /* those of them that are not just where the file was cut */
 	bool has_end;
 	int64_t end_ns;
 };

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/files.h"
+#include "base/sorted.h"
 #include "trace/directory.h"
 #include "trace/layout.h"
 
@@ -18,6 +19,7 @@ struct trace {
 	GBytes *bytes;
 	GArray *layouts;
 	GArray *chunks[EVENT_KIND_COUNT]; /* a chunk found damaged is left with no rows */
+	GArray *holes; /* the offsets, as uint64_t, at which events of some kind are missing */
 	struct trace_summary summary;
 };
 
@@ -88,6 +90,7 @@ static struct error *sort_chunks(struct trace *trace, const GArray *chunks, enum
 		if (check == TRACE_CHECK_ALL && chunk->type != CHUNK_SCHEMAS &&
 		    !chunk_is_intact(chunk, cursor_over_bytes(trace->bytes))) {
 			summary->damaged_chunks++;
+			g_array_append_val(trace->holes, chunk->offset);
 			continue;
 		}
 		if (layout && layout->has_time)
@@ -144,6 +147,7 @@ struct error *trace_open_bytes(GBytes *bytes, enum trace_check check, struct tra
 		directory_read(cursor_over_bytes(bytes), check == TRACE_CHECK_ALL);
 	g_autoptr(GArray) chunks = directory.chunks;
 
+	trace->holes = directory.holes;
 	trace->summary.is_complete = directory.has_end;
 	trace->summary.damaged_chunks = directory.damaged_parts;
 	read_layouts(trace, chunks);
@@ -176,6 +180,7 @@ void trace_free(struct trace *trace)
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		g_array_unref(trace->chunks[kind]);
 	g_clear_pointer(&trace->layouts, g_array_unref);
+	g_clear_pointer(&trace->holes, g_array_unref);
 	g_bytes_unref(trace->bytes);
 	g_free(trace);
 }
@@ -229,6 +234,7 @@ static void gather_rows(struct trace *trace, GArray *jobs, unsigned field_count,
 		if (!job->is_decoded) {
 			job->chunk->rows = 0;
 			trace->summary.damaged_chunks++;
+			g_array_append_val(trace->holes, job->chunk->offset);
 		}
 		if (job->payload)
 			g_ptr_array_add(events->payloads, job->payload);
@@ -279,6 +285,39 @@ struct events *trace_read(struct trace *trace, enum event_kind kind, struct time
 	run_jobs(jobs, &work, rows);
 	gather_rows(trace, jobs, field_count, events);
 	return events;
+}
+
+static int64_t chunk_time(const struct trace *trace, int64_t since_boot_ns)
+{
+	return time_since(trace->summary.start_since_boot_ns, since_boot_ns);
+}
+
+/* Every kind is flushed at once, so what lay between two chunks of one kind happened between them.
+ */
+void trace_list_missing_times(struct trace *trace, enum event_kind kind, GArray *ranges)
+{
+	struct time_range around = ALL_TIME;
+	int64_t last_ns = INT64_MIN;
+	unsigned hole = 0;
+
+	g_array_sort(trace->holes, compare_by_start);
+	for (unsigned i = 0; i < trace->chunks[kind]->len; i++) {
+		const struct chunk *chunk = &g_array_index(trace->chunks[kind], struct chunk, i);
+		unsigned holes_before = hole;
+
+		if (!chunk->rows)
+			continue;
+		hole = (unsigned)sorted_count_up_to(trace->holes, chunk->offset);
+		around.to_ns = last_ns = chunk_time(trace, chunk->last_ns);
+		if (hole > holes_before)
+			g_array_append_val(ranges, around);
+		around.from_ns = chunk_time(trace, chunk->first_ns);
+	}
+	around.to_ns = INT64_MAX;
+	if (hole == trace->holes->len)
+		around.from_ns = last_ns + 1;
+	if (hole < trace->holes->len || !trace->summary.is_complete)
+		g_array_append_val(ranges, around);
 }
 
 void events_free(struct events *events)

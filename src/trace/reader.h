@@ -49,6 +49,12 @@ const struct trace_summary *trace_summary(const struct trace *trace);
  */
 struct events *trace_read(struct trace *trace, enum event_kind kind, struct time_range range);
 
+/*
+ * Adds to `ranges`, an array of struct time_range, the times at which damage found so far, or the
+ * file's early end, may have taken events. They are judged by the chunks of `kind`, and err wide.
+ */
+void trace_list_missing_times(struct trace *trace, enum event_kind kind, GArray *ranges);
+
 void events_free(struct events *events);
 DEFINE_AUTO(events)
 

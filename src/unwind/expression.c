@@ -42,7 +42,7 @@ static void push_register(struct evaluator *state, uint64_t number)
 {
 	uint64_t value = 0;
 
-	if (!registers_get(state->registers, number, &value))
+	if (!snapshot_use_register(state->snapshot, state->registers, number, &value))
 		cursor_fail(&state->code);
 	push(state, value + (uint64_t)cursor_sleb(&state->code));
 }
@@ -119,7 +119,7 @@ static void run_operation(struct evaluator *state, uint8_t opcode)
 		push_register(state, cursor_uleb(code));
 		break;
 	case DW_OP_deref:
-		if (!snapshot_read(state->snapshot, pop(state), &value))
+		if (!snapshot_use_word(state->snapshot, pop(state), &value))
 			cursor_fail(code);
 		push(state, value);
 		break;

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "unwind/x86_64.h"
+#include "unwind/inputs.h"
 
 struct registers {
 	uint64_t values[UNWIND_REGISTER_COUNT];
@@ -25,13 +25,16 @@ struct snapshot {
 	struct stack_copy copies[2]; /* two, for a handler on an alternate signal stack */
 	uint64_t stack_top;	     /* the thread's first stack pointer, or above; 0 if unknown */
 	bool is_in_kernel;
+	struct walk_inputs *inputs; /* if it is not NULL, what is used is noted there */
 };
 
-static inline bool registers_get(const struct registers *registers, uint64_t number,
-				 uint64_t *value)
+static inline bool snapshot_use_register(const struct snapshot *snapshot,
+					 const struct registers *registers, uint64_t number,
+					 uint64_t *value)
 {
 	if (number >= UNWIND_REGISTER_COUNT || !(registers->known & (1U << number)))
 		return false;
+	inputs_use_register(snapshot->inputs, (unsigned)number);
 	*value = registers->values[number];
 	return true;
 }
@@ -48,4 +51,13 @@ static inline bool snapshot_read(const struct snapshot *snapshot, uint64_t addre
 		}
 	}
 	return false;
+}
+
+static inline bool snapshot_use_word(const struct snapshot *snapshot, uint64_t address,
+				     uint64_t *value)
+{
+	if (!snapshot_read(snapshot, address, value))
+		return false;
+	inputs_use_word(snapshot->inputs, address);
+	return true;
 }

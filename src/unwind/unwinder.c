@@ -31,8 +31,9 @@ static struct code_place find_code(const struct walk *walk, uint64_t address)
 	return walk->code->find(walk->code->context, address);
 }
 
+/* Sets `origin` as struct walk_inputs has them. */
 static bool apply_rule(const struct walk *walk, const struct rule *rule,
-		       const uint64_t *frame_address, uint64_t *value)
+		       const uint64_t *frame_address, uint64_t *value, uint64_t *origin)
 {
 	switch (rule->kind) {
 	case RULE_AT_OFFSET:
@@ -42,7 +43,7 @@ static bool apply_rule(const struct walk *walk, const struct rule *rule,
 		*value = *frame_address + (uint64_t)rule->offset;
 		break;
 	case RULE_IN_REGISTER:
-		if (!registers_get(&walk->registers, rule->source, value))
+		if (!snapshot_use_register(walk->snapshot, &walk->registers, rule->source, value))
 			return false;
 		*value += (uint64_t)rule->offset;
 		break;
@@ -57,29 +58,46 @@ static bool apply_rule(const struct walk *walk, const struct rule *rule,
 	}
 	bool is_saved = rule->kind == RULE_AT_OFFSET || rule->kind == RULE_AT_EXPRESSION;
 
+	*origin = is_saved ? *value : ORIGIN_NOTED;
 	return !is_saved || snapshot_read(walk->snapshot, *value, value);
+}
+
+/* Only now, since every rule speaks of the registers as the callee had them. */
+static void note_origins(struct walk_inputs *inputs, uint32_t changed, const uint64_t *origins)
+{
+	inputs->origins[SP] = ORIGIN_NOTED;
+	for (; changed; changed &= changed - 1)
+		inputs->origins[__builtin_ctz(changed)] = origins[__builtin_ctz(changed)];
+	inputs_use_register(inputs, SP);
+	inputs_use_register(inputs, IP);
 }
 
 static bool step_by_rules(struct walk *walk, const struct frame_rules *rules)
 {
 	struct registers caller = walk->registers;
+	uint64_t origins[UNWIND_REGISTER_COUNT];
 	uint64_t frame_address;
 
 	/* This is how _start and clone mark a thread's first frame. */
 	if (rules->registers[IP].kind == RULE_UNDEFINED)
 		return stop(walk, UNWIND_WHOLE);
 	if (rules->registers[IP].kind == RULE_SAME ||
-	    !apply_rule(walk, &rules->frame_address, NULL, &frame_address))
+	    !apply_rule(walk, &rules->frame_address, NULL, &frame_address, &origins[SP]))
 		return stop(walk, UNWIND_NO_RULE);
 	caller.values[SP] = frame_address;
 	for (uint32_t left = rules->changed_registers; left; left &= left - 1) {
 		int i = __builtin_ctz(left);
 
-		if (apply_rule(walk, &rules->registers[i], &frame_address, &caller.values[i]))
+		if (apply_rule(walk, &rules->registers[i], &frame_address, &caller.values[i],
+			       &origins[i])) {
 			caller.known |= 1U << i;
-		else
+		} else {
 			caller.known &= ~(1U << i);
+			origins[i] = ORIGIN_NOTED;
+		}
 	}
+	if (walk->snapshot->inputs)
+		note_origins(walk->snapshot->inputs, rules->changed_registers, origins);
 	/* A page that could not be copied reads as zeros. */
 	if (!(caller.known & (1U << IP)) || !caller.values[IP])
 		return stop(walk, UNWIND_OUT_OF_STACK);
@@ -102,7 +120,7 @@ static bool step_out_of_leaf(struct walk *walk)
 	uint64_t *values = walk->registers.values;
 	uint64_t address;
 
-	if (!snapshot_read(walk->snapshot, values[SP], &address))
+	if (!snapshot_use_word(walk->snapshot, values[SP], &address))
 		return false;
 	struct code_place caller = find_code(walk, address);
 
@@ -121,7 +139,7 @@ static bool step_by_frame_pointer(struct walk *walk)
 	uint64_t caller_frame;
 	uint64_t address;
 
-	if (!registers_get(&walk->registers, FP, &frame))
+	if (!snapshot_use_register(walk->snapshot, &walk->registers, FP, &frame))
 		return stop(walk, UNWIND_NO_RULE);
 	/* The ABI ends a chain of frame pointers with zero. */
 	if (!frame && walk->came_by_frame_pointer)
@@ -129,12 +147,13 @@ static bool step_by_frame_pointer(struct walk *walk)
 	if (frame - values[SP] > LARGEST_STACK || frame % sizeof(frame))
 		return stop(walk, UNWIND_NO_RULE);
 	if (!snapshot_read(walk->snapshot, frame, &caller_frame) ||
-	    !snapshot_read(walk->snapshot, frame + sizeof(frame), &address))
+	    !snapshot_use_word(walk->snapshot, frame + sizeof(frame), &address))
 		return stop(walk,
 			    walk->came_by_frame_pointer ? UNWIND_OUT_OF_STACK : UNWIND_NO_RULE);
 	values[IP] = address;
 	values[SP] = frame + 2 * sizeof(frame);
 	values[FP] = caller_frame;
+	inputs_set_origin(walk->snapshot->inputs, FP, frame);
 	walk->registers.known = 1U << IP | 1U << SP | 1U << FP;
 	walk->is_return = true;
 	walk->came_by_frame_pointer = true;
@@ -175,6 +194,8 @@ enum unwind_end unwind_stack(const struct snapshot *snapshot, const struct code_
 {
 	struct walk walk = { .snapshot = snapshot, .code = code, .registers = snapshot->registers };
 
+	inputs_use_register(snapshot->inputs, IP);
+	inputs_use_register(snapshot->inputs, SP);
 	for (*count = 0; *count < capacity;) {
 		uint64_t address = walk.registers.values[IP];
 		/* A call can end its function, and then returns into the next one. */

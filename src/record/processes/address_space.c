@@ -5,9 +5,18 @@
 struct address_space {
 	struct trace_writer *writer;
 	uint32_t pid;
+	uint64_t version;
 	GArray *mappings;	/* in order; they never overlap */
 	int64_t unpublished_ns; /* when the mappings were copied, if they are not yet written */
 };
+
+/* Unique in the process, which has one session. */
+static uint64_t new_version(void)
+{
+	static uint64_t last;
+
+	return ++last;
+}
 
 static struct mapping *mapping_at(const struct address_space *space, size_t index)
 {
@@ -46,6 +55,7 @@ static void insert(struct address_space *space, struct mapping mapping)
 static void load(struct address_space *space, struct mapping mapping, int64_t time_ns)
 {
 	insert(space, mapping);
+	space->version = new_version();
 	write_load(space, &mapping, time_ns);
 }
 
@@ -55,6 +65,7 @@ static void unload(struct address_space *space, size_t index, int64_t time_ns)
 		trace_write(space->writer, EVENT_IMAGE_UNLOAD, time_ns, [IMAGE_PID] = space->pid,
 			    [IMAGE_START] = (int64_t)mapping_at(space, index)->start);
 	g_array_remove_index(space->mappings, index);
+	space->version = new_version();
 }
 
 struct address_space *address_space_new(struct trace_writer *writer, uint32_t pid, int64_t time_ns,
@@ -68,6 +79,7 @@ struct address_space *address_space_new(struct trace_writer *writer, uint32_t pi
 	g_array_set_clear_func(space->mappings, release_mapping);
 	for (unsigned i = 0; parent && i < parent->mappings->len; i++)
 		insert(space, *mapping_at(parent, i));
+	space->version = parent ? parent->version : new_version();
 	space->unpublished_ns = parent ? time_ns : 0;
 	return space;
 }
@@ -137,4 +149,26 @@ void address_space_keep_listed(struct address_space *space, GArray *listing, int
 		if (!listed || listed->start + listed->size <= mapping->start)
 			unload(space, i, time_ns);
 	}
+}
+
+uint64_t address_space_version(const struct address_space *space)
+{
+	return space->version;
+}
+
+uint64_t address_space_unmap_last(struct address_space *space, uint64_t start, uint64_t end,
+				  int64_t time_ns)
+{
+	for (size_t i = sorted_count_up_to(space->mappings, end - 1); i-- > 0;) {
+		struct mapping mapping = *mapping_at(space, i);
+
+		if (mapping.start < start)
+			break;
+		if (mapping.end <= end && mapping.module) {
+			address_space_publish(space);
+			unload(space, i, time_ns);
+			return mapping.start;
+		}
+	}
+	return 0;
 }

@@ -32,5 +32,13 @@ void address_space_map(struct address_space *space, struct mapping mapping, int6
 /* Ends the mappings that are not in `listing`, an ordered array of struct mapped_code. */
 void address_space_keep_listed(struct address_space *space, GArray *listing, int64_t time_ns);
 
+/* Ends the last binary's mapping that lies wholly in a range. Returns its start, or 0 if none does.
+ */
+uint64_t address_space_unmap_last(struct address_space *space, uint64_t start, uint64_t end,
+				  int64_t time_ns);
+
+/* Names one state of the code. A forked child shares its parent's until either changes. */
+uint64_t address_space_version(const struct address_space *space);
+
 /* Valid until the next change. NULL if no code is there. */
 struct mapping *address_space_find(const struct address_space *space, uint64_t address);

@@ -224,7 +224,14 @@ static void apply_rename(struct processes *processes, struct process *process,
 static void apply_exec(struct processes *processes, struct process *process,
 		       const struct change *change)
 {
+	/* Its mapping records were lost, or made on a CPU that had only just come online. */
+	bool was_unseen = processes->modules && !process->exec_began_ns;
+
+	if (was_unseen)
+		process_begin_exec(process, change->time_ns);
 	process_finish_exec(process, change->time_ns, change->program, change->command_line);
+	if (was_unseen)
+		map_listed_code(processes, process, change->pid, change->time_ns);
 	if (change->tid != change->pid) { /* it has taken the place of the first thread */
 		end_thread(processes, change->time_ns, change->tid);
 		start_thread(processes, change->time_ns, change->pid, change->pid,
@@ -293,19 +300,21 @@ void processes_advance(struct processes *processes, int64_t time_ns)
 	processes->now_ns = time_ns;
 }
 
-struct process *processes_sampled(struct processes *processes, const struct sample_record *sample)
+struct process *processes_of_event(struct processes *processes, const struct record *record)
 {
-	if (!sample->pid || sample->pid == OUTSIDE_PID)
-		return NULL;
-	struct process *process = find_process(processes, sample->pid);
+	const struct event_record *event = record->event;
 
-	if (!process || !find_thread(processes, sample->tid)) /* its birth was lost */
-		process = processes_adopt(processes, sample->pid) ?: process;
-	if (process && sample->user_state != USER_NONE) {
+	if (!is_traced_id(event->pid))
+		return NULL;
+	struct process *process = find_process(processes, event->pid);
+
+	if (!process || !find_thread(processes, event->tid)) /* its birth was lost */
+		process = processes_adopt(processes, event->pid) ?: process;
+	if (process && event->user_state != USER_NONE)
 		address_space_publish(process->space);
-		process_check_code(process, sample->tid, sample->code_pages,
-				   (int64_t)sample->time_ns, processes->changes);
-	}
+	if (process && (event->captured & CAPTURE_USER))
+		process_check_code(process, event->tid, record->capture->code_pages,
+				   (int64_t)event->time_ns, processes->changes);
 	return process;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/processes/process.h"
-#include "record/sources/records.h"
+#include "record/sources/record.h"
 
 struct processes;
 
@@ -17,8 +17,8 @@ struct process *processes_adopt(struct processes *processes, uint32_t pid);
 /* Applies the queued changes up to `time_ns`. */
 void processes_advance(struct processes *processes, int64_t time_ns);
 
-/* The process that a sample is of; NULL for the idle task, the outside, and the unknown. */
-struct process *processes_sampled(struct processes *processes, const struct sample_record *sample);
+/* The process that an event is of; NULL for the idle task, the outside, and the unknown. */
+struct process *processes_of_event(struct processes *processes, const struct record *record);
 
 /* After changes were lost, reads what /proc has now. */
 void processes_recover(struct processes *processes);

@@ -2,6 +2,7 @@
 /* Births, renames, execs and exits. They have a ring of their own, which samples cannot fill. */
 #pragma once
 
+#include "record/sources/rings.bpf.h"
 #include "record/sources/scope.bpf.h"
 #include "record/sources/user_stack.bpf.h"
 
@@ -54,9 +55,13 @@ static __always_inline bool send_lifetime(void *record, __u64 size, bool is_urge
 static __noinline struct thread_state *introduce(struct task_struct *task, enum lifetime_kind kind,
 						 const char *name)
 {
-	struct thread_state state = { .pid = visible_pid(task), .tid = visible_id(task) };
+	struct thread_state state;
 	struct lifetime_record record;
 
+	__builtin_memset(&state, 0, sizeof(state));
+	state.pid = visible_pid(task);
+	state.tid = visible_id(task);
+	state.is_outside_cgroup = kind == LIFETIME_FOUND;
 	if (!state.pid || !state.tid)
 		return NULL;
 	describe_thread(task, &state, kind, &record);

@@ -11,11 +11,5 @@ struct cpu_event {
 	int fd;
 };
 
-/* Reads a list such as "0,2-3" into an array of uint32_t; NULL if it is malformed. */
-GArray *cpu_list_parse(const char *text);
-
-/* The kernel's list of online CPUs, as text. */
-char *cpu_list_online(void);
-
 /* An array of struct cpu_event that closes them when it is freed. */
 struct error *cpu_events_open(struct perf_event_attr attributes, GArray **out);

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* The programs of all sources, in one object because they share maps. Each area has one file. */
+#include "record/sources/census.bpf.h"
+#include "record/sources/interrupts.bpf.h"
+#include "record/sources/lifetime_stacks.bpf.h"
 #include "record/sources/lifetimes.bpf.h"
+#include "record/sources/power.bpf.h"
 #include "record/sources/samples.bpf.h"
+#include "record/sources/scheduler.bpf.h"
 
 char program_license[] SEC("license") = "Dual MIT/GPL";

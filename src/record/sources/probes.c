@@ -1,30 +1,99 @@
 #include "record/sources/probes.h"
 
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
-#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "probes.skel.h"
+#include "trace/events.h"
 
 #define FIRST_PID_NAMESPACE 0xeffffffcU /* PROC_PID_INIT_INO */
+#define TRACEPOINT_SECTION "tp_btf/"
+
+G_STATIC_ASSERT(OUTSIDE_ID == OUTSIDE_PID);
 
 enum {
 	LIFETIME_RING_BYTES = 8 << 20,
-	SAMPLE_RING_BYTES_PER_CPU = 8 << 20,
-	FEWEST_SAMPLE_RING_BYTES = 32 << 20,
-	MOST_SAMPLE_RING_BYTES = 256 << 20,
+	SCHEDULE_FLAGS = FLAG_CSWITCH | FLAG_DISPATCHER | FLAG_INTERRUPT | FLAG_DPC,
+	REMEMBERED_STACKS = STACKS_CSWITCH | STACKS_READY_THREAD,
 };
 
 struct probes {
 	struct probes_bpf *programs;
-	struct ring_buffer *samples;
+	struct ring_plan ring_plan;
+	struct event_rings *events;
 	struct ring_buffer *lifetimes;
-	struct probe_handlers handlers;
+	lifetime_handler *on_lifetime;
+	void *context;
 	int cpu_count;
-	struct probe_losses *written_losses; /* per CPU */
-	uint64_t written_misses;
+	struct probe_losses *losses;
+	struct recipe_book *recipe_book;
 };
+
+/* A program is loaded only while a flag needs it, since each slows the whole machine a little. */
+static const struct program_use {
+	const char *name_prefix;
+	unsigned events;
+	unsigned stacks;
+	bool is_optional; /* not every kernel has its tracepoint */
+} program_uses[] = {
+	{ "on_sample", FLAG_PROFILE },
+	{ "on_switch", FLAG_CSWITCH },
+	{ "on_waking", FLAG_DISPATCHER },
+	{ "on_migration", FLAG_DISPATCHER },
+	{ "handler_softirq_raise", FLAG_DISPATCHER },
+	{ "handler_napi_poll", FLAG_DPC, .is_optional = true },
+	/* A waker is named by the handler that the CPU is in. */
+	{ "handler_", FLAG_INTERRUPT | FLAG_DPC | FLAG_DISPATCHER, .is_optional = true },
+	{ "take_census", SCHEDULE_FLAGS, ~STACKS_PROFILE },
+	{ "stack_of_birth", 0, STACKS_PROCESS_CREATE | STACKS_THREAD_CREATE },
+	{ "stack_of_exit", 0, STACKS_PROCESS_DELETE | STACKS_THREAD_DELETE },
+	{ "stack_of_mapping", 0, STACKS_IMAGE_LOAD | STACKS_IMAGE_UNLOAD },
+	{ "on_idle_state", FLAG_IDLE_STATES, .is_optional = true },
+	{ "on_frequency", FLAG_POWER, .is_optional = true },
+	{ "on_hotplug_step", FLAG_PROC_THREAD, .is_optional = true },
+	{ "on_suspend_step", FLAG_PROC_THREAD, .is_optional = true },
+};
+
+/* NULL for the programs of lifetimes, which every session has. */
+static const struct program_use *use_of(const struct bpf_program *program)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(program_uses); i++)
+		if (g_str_has_prefix(bpf_program__name(program), program_uses[i].name_prefix))
+			return &program_uses[i];
+	return NULL;
+}
+
+static bool has_tracepoint(const struct btf *kernel, const struct bpf_program *program)
+{
+	g_autofree char *type =
+		g_strconcat("btf_trace_",
+			    bpf_program__section_name(program) + strlen(TRACEPOINT_SECTION), NULL);
+
+	return kernel && btf__find_by_name_kind(kernel, type, BTF_KIND_TYPEDEF) > 0;
+}
+
+static void choose_programs(struct probes_bpf *programs, const struct flag_set *flags)
+{
+	struct btf *kernel = btf__load_vmlinux_btf();
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, programs->obj)
+	{
+		const struct program_use *use = use_of(program);
+
+		if (use)
+			bpf_program__set_autoload(
+				program,
+				((use->events & flags->events) || (use->stacks & flags->stacks)) &&
+					(!use->is_optional || has_tracepoint(kernel, program)));
+	}
+	bpf_program__set_autoattach(programs->progs.take_census, false);
+	btf__free(kernel);
+}
 
 static int print_libbpf_message(enum libbpf_print_level level, const char *format,
 				va_list arguments)
@@ -34,17 +103,9 @@ static int print_libbpf_message(enum libbpf_print_level level, const char *forma
 	return vfprintf(stderr, format, arguments);
 }
 
-static uint32_t sample_ring_bytes(void)
+static struct error *configure(struct probes *probes, const struct recording_options *options)
 {
-	uint64_t wanted = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) * SAMPLE_RING_BYTES_PER_CPU;
-
-	/* The kernel takes only a power of two. */
-	return 1U << g_bit_storage(CLAMP(wanted, FEWEST_SAMPLE_RING_BYTES, MOST_SAMPLE_RING_BYTES) -
-				   1);
-}
-
-static struct error *configure(struct probes_bpf *programs, const struct recording_options *options)
-{
+	struct probes_bpf *programs = probes->programs;
 	const struct scope *scope = &options->scope;
 	struct stat namespace;
 
@@ -57,11 +118,17 @@ static struct error *configure(struct probes_bpf *programs, const struct recordi
 		.cgroup_id = scope->cgroup_id,
 		.pid_namespace = (uint32_t) namespace.st_ino,
 		.outside_pid = namespace.st_ino == FIRST_PID_NAMESPACE ? 0 : OUTSIDE_PID,
-		.wants_sample_stacks = options->flags.stacks & STACKS_PROFILE,
-		.wake_above_bytes = sample_ring_bytes() / 4,
+		.events = options->flags.events,
+		.stacks = options->flags.stacks,
+		.checks_recipes = options->checks_stacks,
+		.ring_count = probes->ring_plan.count,
+		.ring_bytes = probes->ring_plan.bytes,
 	};
+	choose_programs(programs, &options->flags);
 	bpf_map__set_max_entries(programs->maps.lifetime_ring, LIFETIME_RING_BYTES);
-	bpf_map__set_max_entries(programs->maps.sample_ring, sample_ring_bytes());
+	bpf_map__set_max_entries(programs->maps.losses, (uint32_t)probes->cpu_count);
+	bpf_map__set_autocreate(programs->maps.recipe_book,
+				options->flags.stacks & REMEMBERED_STACKS);
 	return NULL;
 }
 
@@ -76,19 +143,41 @@ static struct error *add_roots(struct probes_bpf *programs, const struct scope *
 	return NULL;
 }
 
-static int deliver_sample(void *context, void *record, size_t size)
-{
-	const struct probe_handlers *handlers = context;
-
-	return handlers->on_sample(handlers->context, record, size) ? 0 : -EAGAIN;
-}
-
 static int deliver_lifetime(void *context, void *record, size_t size)
 {
-	const struct probe_handlers *handlers = context;
+	const struct probes *probes = context;
 
-	handlers->on_lifetime(handlers->context, record, size);
+	probes->on_lifetime(probes->context, record, size);
 	return 0;
+}
+
+static size_t shared_bytes(const struct bpf_map *map)
+{
+	return (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
+}
+
+static void *share(const struct bpf_map *map)
+{
+	void *memory = mmap(NULL, shared_bytes(map), PROT_READ | PROT_WRITE, MAP_SHARED,
+			    bpf_map__fd(map), 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static struct error *open_maps(struct probes *probes)
+{
+	struct probes_bpf *programs = probes->programs;
+	bool has_book = bpf_map__autocreate(programs->maps.recipe_book);
+
+	TRY(event_rings_open(probes->ring_plan, bpf_map__fd(programs->maps.event_rings),
+			     &probes->events));
+	probes->lifetimes = ring_buffer__new(bpf_map__fd(programs->maps.lifetime_ring),
+					     deliver_lifetime, probes, NULL);
+	probes->losses = share(programs->maps.losses);
+	probes->recipe_book = has_book ? share(programs->maps.recipe_book) : NULL;
+	if (!probes->lifetimes || !probes->losses || (has_book && !probes->recipe_book))
+		return error_from_errno("cannot map the event buffers");
+	return NULL;
 }
 
 static struct error *refusal(const char *action)
@@ -100,28 +189,24 @@ static struct error *refusal(const char *action)
 	return error_advise(error, "XLENS_DEBUG=1 shows the kernel's reasons");
 }
 
-struct error *probes_load(const struct recording_options *options, struct probe_handlers handlers,
-			  struct probes **out)
+struct error *probes_load(const struct recording_options *options, lifetime_handler *on_lifetime,
+			  void *context, struct probes **out)
 {
 	AUTO(probes) *probes = g_new0(struct probes, 1);
 
 	libbpf_set_print(print_libbpf_message);
-	probes->handlers = handlers;
+	probes->on_lifetime = on_lifetime;
+	probes->context = context;
+	probes->ring_plan = event_rings_plan();
 	probes->cpu_count = libbpf_num_possible_cpus();
 	probes->programs = probes_bpf__open();
 	if (!probes->programs || probes->cpu_count < 0)
 		return error_from_errno("cannot prepare the BPF programs");
-	probes->written_losses = g_new0(struct probe_losses, probes->cpu_count);
-	TRY(configure(probes->programs, options));
+	TRY(configure(probes, options));
 	if (probes_bpf__load(probes->programs) < 0)
 		return refusal("load");
 	TRY(add_roots(probes->programs, &options->scope));
-	probes->samples =
-		ring_buffer__new(probes_sample_fd(probes), deliver_sample, &probes->handlers, NULL);
-	probes->lifetimes = ring_buffer__new(probes_lifetime_fd(probes), deliver_lifetime,
-					     &probes->handlers, NULL);
-	if (!probes->samples || !probes->lifetimes)
-		return error_from_errno("cannot map the event buffers");
+	TRY(open_maps(probes));
 	if (probes_bpf__attach(probes->programs) < 0)
 		return refusal("attach");
 	*out = take(probes);
@@ -130,11 +215,19 @@ struct error *probes_load(const struct recording_options *options, struct probe_
 
 void probes_free(struct probes *probes)
 {
-	ring_buffer__free(probes->samples);
+	if (probes->losses)
+		munmap(probes->losses, shared_bytes(probes->programs->maps.losses));
+	if (probes->recipe_book)
+		munmap(probes->recipe_book, shared_bytes(probes->programs->maps.recipe_book));
+	g_clear_pointer(&probes->events, event_rings_free);
 	ring_buffer__free(probes->lifetimes);
 	probes_bpf__destroy(probes->programs);
-	g_free(probes->written_losses);
 	g_free(probes);
+}
+
+void probes_set_recording(struct probes *probes, bool is_recording)
+{
+	probes->programs->bss->is_recording = is_recording;
 }
 
 int probes_sample_program(const struct probes *probes)
@@ -144,17 +237,17 @@ int probes_sample_program(const struct probes *probes)
 
 uint64_t probes_buffer_bytes(const struct probes *probes)
 {
-	return LIFETIME_RING_BYTES + bpf_map__max_entries(probes->programs->maps.sample_ring);
+	return LIFETIME_RING_BYTES + (uint64_t)probes->ring_plan.count * probes->ring_plan.bytes;
 }
 
-int probes_sample_fd(const struct probes *probes)
+struct error *probes_watch(const struct probes *probes, int epoll)
 {
-	return bpf_map__fd(probes->programs->maps.sample_ring);
-}
+	struct epoll_event edge = { .events = EPOLLIN | EPOLLET, .data.u32 = WAKE_FOR_NEW_PROGRAM };
 
-int probes_lifetime_fd(const struct probes *probes)
-{
-	return bpf_map__fd(probes->programs->maps.lifetime_ring);
+	if (epoll_ctl(epoll, EPOLL_CTL_ADD, bpf_map__fd(probes->programs->maps.lifetime_ring),
+		      &edge) < 0)
+		return error_from_errno("cannot watch the event buffers");
+	return event_rings_watch(probes->events, epoll);
 }
 
 void probes_drain_lifetimes(struct probes *probes)
@@ -162,9 +255,35 @@ void probes_drain_lifetimes(struct probes *probes)
 	ring_buffer__consume(probes->lifetimes);
 }
 
-void probes_drain_samples(struct probes *probes)
+struct event_rings *probes_event_rings(struct probes *probes)
 {
-	ring_buffer__consume(probes->samples);
+	return probes->events;
+}
+
+struct recipe_book *probes_recipe_book(struct probes *probes)
+{
+	return probes->recipe_book;
+}
+
+struct probe_losses *probes_losses(struct probes *probes, int *cpu_count)
+{
+	*cpu_count = probes->cpu_count;
+	return probes->losses;
+}
+
+int probes_open_census(struct probes *probes, uint32_t tid, bool takes_stacks)
+{
+	struct bpf_program *program = probes->programs->progs.take_census;
+	union bpf_iter_link_info which = { .task.tid = tid };
+	LIBBPF_OPTS(bpf_iter_attach_opts, options, .link_info = &which,
+		    .link_info_len = sizeof(which));
+	struct bpf_link *link =
+		bpf_program__autoload(program) ? bpf_program__attach_iter(program, &options) : NULL;
+	int fd = link ? bpf_iter_create(bpf_link__fd(link)) : -1;
+
+	probes->programs->bss->census_takes_stacks = takes_stacks;
+	bpf_link__destroy(link);
+	return MAX(fd, -1);
 }
 
 void probes_deepen(struct probes *probes, uint32_t pid)
@@ -175,52 +294,20 @@ void probes_deepen(struct probes *probes, uint32_t pid)
 			    BPF_ANY);
 }
 
-/* The kernel skips a program that is already running on a CPU; each time is a lost event. */
-static uint64_t count_misses(const struct probes *probes)
+struct skipped_runs probes_count_skipped_runs(const struct probes *probes)
 {
+	struct skipped_runs skips = { 0 };
 	struct bpf_program *program;
-	uint64_t misses = 0;
 
 	bpf_object__for_each_program(program, probes->programs->obj)
 	{
 		struct bpf_prog_info info = { 0 };
 		uint32_t size = sizeof(info);
 
-		if (bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
-			misses += info.recursion_misses;
+		if (bpf_program__autoload(program) &&
+		    bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
+			*(use_of(program) ? &skips.events : &skips.lifetimes) +=
+				info.recursion_misses;
 	}
-	return misses;
-}
-
-static bool write_loss(struct trace_writer *writer, int64_t now_ns, int cpu, enum loss_kind kind,
-		       uint64_t count)
-{
-	if (count)
-		trace_write(writer, EVENT_LOSS, now_ns, [LOSS_CPU] = cpu, [LOSS_KIND] = kind,
-			    [LOSS_COUNT] = (int64_t)count);
-	return count > 0;
-}
-
-bool probes_write_losses(struct probes *probes, struct trace_writer *writer, int64_t now_ns)
-{
-	g_autofree struct probe_losses *totals = g_new0(struct probe_losses, probes->cpu_count);
-	uint64_t misses = count_misses(probes);
-	uint32_t only = 0;
-	bool lost_lifetimes =
-		write_loss(writer, now_ns, 0, LOSS_LIFETIMES, misses - probes->written_misses);
-
-	probes->written_misses = misses;
-	if (bpf_map_lookup_elem(bpf_map__fd(probes->programs->maps.losses), &only, totals) < 0)
-		return lost_lifetimes;
-	for (int cpu = 0; cpu < probes->cpu_count; cpu++) {
-		const struct probe_losses *total = &totals[cpu];
-		struct probe_losses *written = &probes->written_losses[cpu];
-
-		write_loss(writer, now_ns, cpu, LOSS_EVENTS, total->events - written->events);
-		write_loss(writer, now_ns, cpu, LOSS_STACKS, total->stacks - written->stacks);
-		lost_lifetimes |= write_loss(writer, now_ns, cpu, LOSS_LIFETIMES,
-					     total->lifetimes - written->lifetimes);
-		*written = *total;
-	}
-	return lost_lifetimes;
+	return skips;
 }

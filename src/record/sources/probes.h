@@ -1,40 +1,55 @@
-/* The BPF programs of a session: loading them, reading their rings, and counting their losses. */
+/* The BPF programs of a session: choosing and loading them, and the maps that they share with it.
+ */
 #pragma once
 
 #include "record/options.h"
-#include "record/sources/records.h"
-#include "trace/writer.h"
+#include "record/sources/event_rings.h"
+#include "record/sources/recipe_book.h"
 
 struct probes;
 
-/* Returning false ends the drain after this record. `size` covers at least the fixed part. */
-typedef bool sample_handler(void *context, const struct sample_record *sample, size_t size);
+/* `size` covers at least the fixed part. */
 typedef void lifetime_handler(void *context, const struct lifetime_record *record, size_t size);
 
-struct probe_handlers {
-	sample_handler *on_sample;
-	lifetime_handler *on_lifetime;
-	void *context;
-};
-
 /* Lifetimes flow from here on. Samples do once the timers run the sample program. */
-struct error *probes_load(const struct recording_options *options, struct probe_handlers handlers,
-			  struct probes **out);
+struct error *probes_load(const struct recording_options *options, lifetime_handler *on_lifetime,
+			  void *context, struct probes **out);
 void probes_free(struct probes *probes);
 DEFINE_AUTO(probes)
+
+/* Turns all other events on or off, at one instant. */
+void probes_set_recording(struct probes *probes, bool is_recording);
 
 int probes_sample_program(const struct probes *probes);
 uint64_t probes_buffer_bytes(const struct probes *probes);
 
-/* Readable while a ring holds records, but woken only when they cannot wait. */
-int probes_sample_fd(const struct probes *probes);
-int probes_lifetime_fd(const struct probes *probes);
+enum {
+	WAKE_FOR_NEW_PROGRAM = 1
+};
+
+/* Has `epoll` report when a ring cannot wait. An event's `data.u32` is the value above, or 0. */
+struct error *probes_watch(const struct probes *probes, int epoll);
 
 void probes_drain_lifetimes(struct probes *probes);
-void probes_drain_samples(struct probes *probes);
+
+/* These three belong to `probes`. The book is NULL if no stacks are to be remembered. */
+struct event_rings *probes_event_rings(struct probes *probes);
+struct recipe_book *probes_recipe_book(struct probes *probes);
+struct probe_losses *probes_losses(struct probes *probes, int *cpu_count);
+
+/*
+ * A file of which each byte read puts one more thread's state in the rings; of thread `tid` alone,
+ * unless that is 0. It is -1 if the session has no use for a census.
+ */
+int probes_open_census(struct probes *probes, uint32_t tid, bool takes_stacks);
 
 /* From now on, copies all that the limit allows of this process's stacks of unknown size. */
 void probes_deepen(struct probes *probes, uint32_t pid);
 
-/* Writes what was lost since the last call, and returns whether lifetimes were among it. */
-bool probes_write_losses(struct probes *probes, struct trace_writer *writer, int64_t now_ns);
+/* The kernel skips a program that is already running on a CPU; each time is a lost event. */
+struct skipped_runs {
+	__u64 lifetimes;
+	__u64 events;
+};
+
+struct skipped_runs probes_count_skipped_runs(const struct probes *probes);

@@ -4,7 +4,16 @@
 
 #include <linux/types.h>
 
+#include "record/flag_bits.h"
 #include "unwind/x86_64.h"
+
+/* The pid and tid of every thread that the session may not see: the trace's OUTSIDE_PID. */
+#define OUTSIDE_ID 1000000000
+
+static inline _Bool is_traced_id(__u32 id)
+{
+	return id && id != OUTSIDE_ID;
+}
 
 enum scope_kind {
 	SCOPE_SYSTEM,
@@ -19,18 +28,26 @@ enum root_state {
 
 struct probe_settings {
 	__u64 cgroup_id;
-	__u64 wake_above_bytes; /* in the ring of samples */
+	__u64 ring_bytes; /* of each ring of events */
+	__u32 ring_count;
 	__u32 scope;
-	__u32 pid_namespace; /* its inode number */
-	__u32 outside_pid;   /* 0 in the machine's first namespace, which has no outside */
-	__u32 wants_sample_stacks;
+	__u32 pid_namespace;  /* its inode number */
+	__u32 outside_pid;    /* 0 in the machine's first namespace, which has no outside */
+	__u32 events;	      /* enum event_flag */
+	__u32 stacks;	      /* enum stack_flag */
+	__u32 checks_recipes; /* a stack that is recognised is sent all the same */
 };
 
-/* Per CPU. */
+/* One for each CPU, in memory that the recorder shares. */
 struct probe_losses {
 	__u64 events;
 	__u64 stacks;
 	__u64 lifetimes;
+	/* The first and last loss that left the schedule in doubt. The recorder clears the first.
+	 */
+	__u64 gap_from_ns;
+	__u64 gap_to_ns;
+	__u64 rest_of_cache_line[3];
 };
 
 enum {
@@ -40,6 +57,9 @@ enum {
 	EXEC_ARGUMENTS_SIZE = 24 << 10,
 	MOST_KERNEL_FRAMES = 127,
 	MOST_STACK_BYTES = 512 << 10,
+	MOST_KERNEL_STACK_BYTES = 4096, /* a deeper kernel stack is walked every time */
+	MOST_EVENT_RINGS = 8,
+	HANDLER_NAME_SIZE = 32,
 };
 
 enum lifetime_kind {
@@ -84,17 +104,153 @@ struct stack_span {
 	__u32 is_short; /* the stack may go on above it */
 };
 
-/* The bytes of the spans follow, one after the other. */
-struct sample_record {
+enum record_kind {
+	RECORD_SAMPLE,
+	RECORD_SWITCH,
+	RECORD_WAKE,
+	RECORD_MIGRATION,
+	RECORD_CENSUS,
+	RECORD_HANDLER, /* this and the next are followed by a struct handler */
+	RECORD_HANDLER_WAKE,
+	RECORD_LIFETIME_STACK,
+	RECORD_POWER,
+	RECORD_KIND_COUNT,
+};
+
+/* What a struct stack_capture holds. */
+enum capture_part {
+	CAPTURE_USER = 1 << 0,
+	CAPTURE_KERNEL = 1 << 1,
+};
+
+enum run_state {
+	RUN_READY,
+	RUN_BLOCKED,
+	RUN_ENDED,
+	RUN_RUNNING,
+	RUN_UNWATCHED, /* it has just entered or left the scope */
+};
+
+enum {
+	NO_SYSTEM_CALL = -1,	  /* it entered the kernel by a fault or an interrupt */
+	FOREIGN_SYSTEM_CALL = -2, /* numbered for 32-bit programs */
+	KERNEL_THREAD_CALL = -3,
+};
+
+/* What a thread is doing, as far as that tells why it is off the CPU. */
+struct activity {
+	__u32 task_state; /* the kernel's */
+	__s16 system_call;
+	__u8 run_state;
+	__u8 is_io_wait;
+	__u8 file_type; /* S_IFMT's bits, shifted down, if the first argument is a descriptor */
+	__u8 zero_arguments; /* a bit for each of the first two */
+};
+
+enum wake_cause {
+	WAKE_BY_THREAD,
+	WAKE_BY_UNTRACED_KERNEL_THREAD,
+	WAKE_BY_SENT_PACKET, /* the thread's own system call delivered it, in a softirq */
+};
+
+enum lifetime_stack_kind {
+	STACK_OF_BIRTH,
+	STACK_OF_EXIT,
+	STACK_OF_MAPPING,
+	STACK_OF_UNMAPPING,
+};
+
+struct lifetime_change {
+	__u32 kind;
+	__u32 tid; /* that was born or is exiting */
+	__u32 pid; /* if that thread is the first or the last of its process */
+	__u32 size;
+	__u64 address; /* of code that was mapped or unmapped */
+};
+
+enum power_change {
+	POWER_IDLE_STATE,
+	POWER_FREQUENCY,
+	POWER_CPU_OFFLINE,
+	POWER_CPU_ONLINE,
+	POWER_SUSPEND,
+	POWER_RESUME,
+};
+
+/* `pid` and `tid` are of the thread that was running, and any stack is that thread's. */
+struct event_record {
 	__u64 time_ns;
-	__u32 cpu;
 	__u32 pid;
 	__u32 tid;
-	__u16 user_state;
-	__u16 kernel_frame_count;
+	__u16 cpu;
+	__u8 kind;
+	__u8 user_state;
+	__u32 captured;	    /* enum capture_part; if it is not 0, a struct stack_capture follows */
+	__u32 user_recipe;  /* the position of the recipe that matched, or 0 */
+	__u32 kernel_stack; /* the result of the one that matched, or 0 */
+	union {
+		struct {
+			struct activity old;
+			__u32 new_tid;
+			__s16 old_priority;
+			__s16 new_priority;
+		} context_switch;
+		struct {
+			__u32 tid;
+			__u32 cause;
+			char waker_name[THREAD_NAME_SIZE]; /* of an untraced kernel thread */
+		} wake;
+		struct activity census;
+		struct {
+			__u64 elapsed_ns; /* up to `time_ns` */
+			__u64 nested_ns;
+		} handler;
+		struct lifetime_change lifetime;
+		struct {
+			__u32 change;
+			__u32 value;
+		} power;
+	};
+};
+
+/* The bytes of the kernel's stack follow, and then those of each span. */
+struct stack_capture {
 	__u64 code_pages; /* mapped in its process; a fall means that code was unmapped */
 	__u64 stack_top;
 	struct stack_span spans[2];
 	__u64 registers[UNWIND_REGISTER_COUNT];
+	__u64 kernel_key; /* under which the kernel's stack was looked for */
+	__u32 kernel_size;
+	__u32 kernel_frame_count;
 	__u64 kernel_frames[MOST_KERNEL_FRAMES]; /* innermost first */
+};
+
+enum handler_type {
+	HANDLER_UNSEEN, /* an interrupt that has no tracepoint */
+	HANDLER_DEVICE,
+	HANDLER_LOCAL_TIMER,
+	HANDLER_RESCHEDULE,
+	HANDLER_CALL_FUNCTION,
+	HANDLER_CALL_FUNCTION_SINGLE,
+	HANDLER_IRQ_WORK,
+	HANDLER_PLATFORM_IPI,
+	HANDLER_THERMAL,
+	/* The rest are DPCs. */
+	HANDLER_SOFTIRQ,
+	HANDLER_TASKLET,
+	HANDLER_NETWORK_POLL,
+	HANDLER_TIMER,
+	HANDLER_HRTIMER,
+	HANDLER_TYPE_COUNT,
+};
+
+enum {
+	SOFTIRQ_NET_RX = 3
+};
+
+struct handler {
+	__u64 function; /* 0 if its type and number say which */
+	__u32 type;
+	__u32 number;		      /* an IRQ, a vector or a softirq */
+	char name[HANDLER_NAME_SIZE]; /* a device's */
 };

@@ -13,6 +13,8 @@ struct thread_state {
 	__u32 pid;
 	__u32 tid;
 	__u64 first_stack_pointer; /* if we saw it get a stack of its own */
+	__u64 code_pages;	   /* of its process, at the end of its last system call */
+	bool is_outside_cgroup;	   /* as far as the schedule has said */
 };
 
 const volatile struct probe_settings settings;
@@ -30,21 +32,6 @@ struct {
 	__type(key, __u32);   /* a pid */
 	__type(value, __u32); /* enum root_state */
 } roots SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct probe_losses);
-} losses SEC(".maps");
-
-#define COUNT_LOSS(counter)                                                                        \
-	do {                                                                                       \
-		__u32 only = 0;                                                                    \
-		struct probe_losses *lost = bpf_map_lookup_elem(&losses, &only);                   \
-		if (lost)                                                                          \
-			__sync_fetch_and_add(&lost->counter, 1);                                   \
-	} while (0)
 
 static __always_inline struct upid *pid_at_level(struct pid *pid, __u32 level)
 {
@@ -118,4 +105,10 @@ static __always_inline bool is_in_scope(struct task_struct *task)
 	if (settings.scope == SCOPE_CGROUP)
 		return !(task->flags & PF_KTHREAD) && is_in_cgroup(task);
 	return true;
+}
+
+/* A thread keeps its state when it is moved out of the cgroup. */
+static __always_inline bool is_still_in_scope(struct task_struct *task)
+{
+	return settings.scope != SCOPE_CGROUP || is_in_cgroup(task);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Works out which bytes of the current thread's stack are in use, and copies them to a ring. */
+/* Works out which bytes of a thread's stack are in use, and copies them to a ring. */
 #pragma once
 
 #include "record/sources/scope.bpf.h"
@@ -65,7 +65,10 @@ static __always_inline struct stack_span span_from(__u64 stack_pointer, __u64 si
 				    is_short };
 }
 
-/* Plans the thread's own stack and, if it is in a handler on one, its alternate signal stack. */
+/*
+ * Plans the thread's own stack and, if it is in a handler on one, its alternate signal stack. Only
+ * for the current thread can the way from there back to its own be found.
+ */
 static __noinline void plan_stack_copy(struct task_struct *task, const struct thread_state *state,
 				       __u64 stack_pointer, struct stack_plan *plan)
 {
@@ -76,7 +79,8 @@ static __noinline void plan_stack_copy(struct task_struct *task, const struct th
 
 		plan->spans[1] = span_from(stack_pointer, smaller(used, MOST_STACK_BYTES),
 					   used > MOST_STACK_BYTES);
-		bpf_loop(MOST_SIGNAL_CONTEXT_STEPS, look_for_signal_context, &search, 0);
+		if (task->pid == (int)bpf_get_current_pid_tgid())
+			bpf_loop(MOST_SIGNAL_CONTEXT_STEPS, look_for_signal_context, &search, 0);
 		stack_pointer = search.interrupted_stack_pointer;
 		if (!stack_pointer)
 			return;
@@ -95,26 +99,55 @@ static __noinline void plan_stack_copy(struct task_struct *task, const struct th
 	plan->spans[0] = span_from(stack_pointer, size, is_guess);
 }
 
+struct stack_copy {
+	struct bpf_dynptr *record;
+	struct task_struct *task;
+	__u64 address;
+	__u64 end;
+	__u64 offset; /* in the record */
+};
+
 /*
- * Copies a page at a time, since one untouched page inside a large frame would fail a single
- * read; such a page comes out as zeros. A slice's size must be a constant, so the record needs
- * a page to spare after the last byte.
+ * A page at a time, since one untouched page inside a large frame would fail a single read; such
+ * a page comes out as zeros. A slice's size must be a constant, so the record needs a page to
+ * spare after the last byte.
  */
-static __always_inline void copy_stack_span(struct bpf_dynptr *record, __u32 offset,
-					    const struct stack_span *span)
+static __always_inline long copy_page(struct stack_copy *copy, bool is_current)
 {
-	__u64 address = span->address;
-	__u64 end = address + span->size;
+	void *slice = bpf_dynptr_data(copy->record, copy->offset, KERNEL_PAGE_SIZE);
+	__u64 size =
+		smaller((copy->address | (KERNEL_PAGE_SIZE - 1)) + 1, copy->end) - copy->address;
 
-	for (int i = 0; i < MOST_STACK_BYTES / KERNEL_PAGE_SIZE + 2 && address < end; i++) {
-		void *slice = bpf_dynptr_data(record, offset, KERNEL_PAGE_SIZE);
-		__u64 size = smaller((address | (KERNEL_PAGE_SIZE - 1)) + 1, end) - address;
+	barrier_var(size);
+	if (!slice || size > KERNEL_PAGE_SIZE)
+		return 1;
+	if (is_current)
+		bpf_probe_read_user(slice, size, (const void *)copy->address);
+	else
+		bpf_copy_from_user_task(slice, size, (const void *)copy->address, copy->task, 0);
+	copy->address += size;
+	copy->offset += size;
+	return copy->address >= copy->end;
+}
 
-		barrier_var(size);
-		if (!slice || size > KERNEL_PAGE_SIZE)
-			break;
-		bpf_probe_read_user(slice, size, (const void *)address);
-		address += size;
-		offset += size;
-	}
+static long copy_page_of_current(__u32 index, struct stack_copy *copy)
+{
+	return copy_page(copy, true);
+}
+
+static long copy_page_of_other(__u32 index, struct stack_copy *copy)
+{
+	return copy_page(copy, false);
+}
+
+static __always_inline void copy_stack_span(struct bpf_dynptr *record, __u32 offset,
+					    const struct stack_span *span, struct task_struct *task,
+					    bool is_current)
+{
+	struct stack_copy copy = { record, task, span->address, span->address + span->size,
+				   offset };
+
+	if (span->size)
+		bpf_loop(MOST_STACK_BYTES / KERNEL_PAGE_SIZE + 2,
+			 is_current ? copy_page_of_current : copy_page_of_other, &copy, 0);
 }

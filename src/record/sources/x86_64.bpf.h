@@ -3,12 +3,18 @@
 #pragma once
 
 #include "record/sources/kernel.bpf.h"
-#include "unwind/x86_64.h"
+#include "record/sources/records.h"
 
 #define USER_64_BIT_CODE_SEGMENT 0x33
+#define KERNEL_STACK_BYTES (16 << 10)
 
-/* The kernel's struct pt_regs, whose layout is part of its interface. */
-struct saved_registers {
+enum {
+	SYSTEM_CALL_MMAP = 9,
+	SYSTEM_CALL_MUNMAP = 11,
+};
+
+/* Its layout is part of the kernel's interface, so it needs no relocation. */
+struct pt_regs {
 	__u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
 	__u64 orig_ax, ip, cs, flags, sp, ss;
 };
@@ -21,23 +27,50 @@ struct signal_context {
 	__u64 sp;
 };
 
-static __always_inline void read_user_registers(struct task_struct *task,
-						struct saved_registers *saved)
+/* As they were when the thread entered the kernel. They lie at the top of its kernel stack. */
+static __always_inline const struct pt_regs *user_registers(struct task_struct *task)
 {
-	bpf_probe_read_kernel(saved, sizeof(*saved), (const void *)bpf_task_pt_regs(task));
+	return (const struct pt_regs *)bpf_task_pt_regs(task);
 }
 
 static __always_inline __u64 user_stack_pointer(struct task_struct *task)
 {
-	struct saved_registers saved;
-
-	read_user_registers(task, &saved);
-	return saved.sp;
+	return user_registers(task)->sp;
 }
 
-static __always_inline bool is_64_bit(const struct saved_registers *saved)
+static __always_inline bool is_64_bit(const struct pt_regs *saved)
 {
 	return (__u16)saved->cs == USER_64_BIT_CODE_SEGMENT;
+}
+
+/* A number, or one of the values that stand in for one in records.h. */
+static __always_inline int system_call_of(struct task_struct *task)
+{
+	const struct pt_regs *saved = user_registers(task);
+
+	if (task->flags & (PF_KTHREAD | PF_IO_WORKER))
+		return KERNEL_THREAD_CALL;
+	if ((__s64)saved->orig_ax < 0)
+		return NO_SYSTEM_CALL;
+	return is_64_bit(saved) && saved->orig_ax <= 0x7fff ? (int)saved->orig_ax
+							    : FOREIGN_SYSTEM_CALL;
+}
+
+static __always_inline __u64 system_call_argument(const struct pt_regs *saved, int index)
+{
+	return index == 0 ? saved->di : index == 1 ? saved->si : saved->dx;
+}
+
+/*
+ * The bytes of the current thread's kernel stack that are in use above a tracepoint's arguments,
+ * or 0 if those are on another stack, as they are when an interrupt comes in kernel code.
+ */
+static __always_inline __u64 kernel_stack_depth(struct task_struct *task, const void *arguments)
+{
+	__u64 depth = (const char *)user_registers(task) - (const char *)arguments;
+
+	barrier_var(depth); /* or the compiler would go on to do sums with the pointers */
+	return depth < KERNEL_STACK_BYTES - sizeof(struct pt_regs) ? depth : 0;
 }
 
 /* Thread libraries put a thread's control block just above its stack. */
@@ -46,7 +79,7 @@ static __always_inline __u64 thread_pointer(struct task_struct *task)
 	return task->thread.fsbase;
 }
 
-static __always_inline void number_registers(const struct saved_registers *saved, __u64 *out)
+static __always_inline void number_registers(const struct pt_regs *saved, __u64 *out)
 {
 	out[UNWIND_RAX] = saved->ax;
 	out[UNWIND_RDX] = saved->dx;
@@ -66,3 +99,12 @@ static __always_inline void number_registers(const struct saved_registers *saved
 	out[UNWIND_R8 + 7] = saved->r15;
 	out[UNWIND_INSTRUCTION_POINTER] = saved->ip;
 }
+
+/* The interrupts that the CPU raises itself or gets from another, each with its own tracepoints. */
+#define FOR_EACH_CPU_INTERRUPT(apply)                                                              \
+	apply(local_timer, HANDLER_LOCAL_TIMER) apply(reschedule, HANDLER_RESCHEDULE)              \
+		apply(call_function, HANDLER_CALL_FUNCTION)                                        \
+			apply(call_function_single, HANDLER_CALL_FUNCTION_SINGLE)                  \
+				apply(irq_work, HANDLER_IRQ_WORK)                                  \
+					apply(x86_platform_ipi, HANDLER_PLATFORM_IPI)              \
+						apply(thermal_apic, HANDLER_THERMAL)

@@ -97,14 +97,14 @@ static bool find_place(struct kernel_frames *frames, uint64_t address, struct ke
 	return kernel_symbols_find(frames->symbols, address, place);
 }
 
-static uint32_t frame_id(struct kernel_frames *frames, uint64_t address, bool is_return)
+uint32_t kernel_frames_id(struct kernel_frames *frames, uint64_t address, bool is_return)
 {
 	uint32_t frame = id_map_get(&frames->frames, address, is_return);
 	struct kernel_place place;
 
 	if (frame)
 		return frame;
-	if (!find_place(frames, address - is_return, &place))
+	if (!address || !find_place(frames, address - is_return, &place))
 		return unknown_frame(frames);
 	g_autofree char *function = demangle(place.function);
 
@@ -116,19 +116,23 @@ static uint32_t frame_id(struct kernel_frames *frames, uint64_t address, bool is
 	return frame;
 }
 
-uint32_t kernel_frames_push(struct kernel_frames *frames, uint32_t stack, const __u64 *addresses,
-			    size_t count)
+size_t kernel_frames_list(struct kernel_frames *frames, const __u64 *addresses, size_t count,
+			  bool starts_at_return, uint32_t *ids)
 {
-	uint32_t caller = 0;
+	size_t listed = 0;
 
 	for (size_t i = 0; i < count; i++)
-		id_map_prefetch(&frames->frames, addresses[i], i > 0);
+		id_map_prefetch(&frames->frames, addresses[i], i > 0 || starts_at_return);
 	for (size_t i = count; i-- > 0;) {
-		uint32_t frame = frame_id(frames, addresses[i], i > 0);
+		uint32_t frame = kernel_frames_id(frames, addresses[i], i > 0 || starts_at_return);
 
-		if (frame != frames->unknown_frame || frame != caller)
-			stack = trace_write_stack(frames->writer, stack, frame);
-		caller = frame;
+		if (!listed || frame != frames->unknown_frame || frame != ids[listed - 1])
+			ids[listed++] = frame;
 	}
-	return stack;
+	return listed;
+}
+
+const struct kernel_symbols *kernel_frames_symbols(const struct kernel_frames *frames)
+{
+	return frames->symbols;
 }

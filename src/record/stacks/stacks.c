@@ -1,70 +1,49 @@
 #include "record/stacks/stacks.h"
 
-#include "base/clock.h"
-#include "base/id_map.h"
-#include "base/units.h"
-#include "record/stacks/kernel_frames.h"
-#include "unwind/unwinder.h"
-
-/* The deepest real stack takes a millisecond or two. Crafted unwind rules could take seconds. */
-#define LONGEST_WALK_NS (50 * NS_PER_MS)
+#include "record/stacks/kernel_stacks.h"
+#include "record/stacks/user_recipes.h"
 
 enum {
-	MOST_USER_FRAMES = 8192,
-	FRAMES_PER_TIME_CHECK = 256,
-	RECENT_STACKS = 64,
-	MOST_RECENT_FRAMES = 256,
 	CACHE_LINE_BYTES = 64,
 	MOST_PREFETCHED_BYTES = 4096,
 };
 
-struct walk_context {
-	const struct process *process;
-	unsigned look_ups;
-	int64_t deadline_ns; /* in this thread's CPU time */
-};
-
-/* A frame of a recent stack, and the id of that stack as far as this frame. */
-struct recent_frame {
-	uint64_t key;
-	uint32_t module;
-	uint32_t stack;
-};
-
-/*
- * A CPU's next stack mostly starts as its last one did. Comparing the two saves most look-ups in
- * the large maps, each of which misses the cache.
- */
-struct recent_stack {
-	uint32_t root;
-	uint32_t count;
-	struct recent_frame frames[MOST_RECENT_FRAMES]; /* outermost first */
+struct hit_counts {
+	int64_t hits;
+	int64_t misses;
+	int64_t checked;
+	int64_t wrong;
 };
 
 struct stacks {
 	struct trace_writer *writer;
-	struct namer *namer;
-	struct kernel_frames *kernel;
-	struct id_map frames; /* by address and module */
+	struct probes *probes;
+	struct user_stacks *user;
+	struct user_recipes *recipes;
+	struct kernel_stacks *kernel;
+	struct hit_counts user_counts;
+	struct hit_counts kernel_counts;
 	bool is_hurried;
-	struct recent_stack recent[RECENT_STACKS];
-	struct unwound_frame unwound[MOST_USER_FRAMES];
 };
 
-struct stacks *stacks_new(struct trace_writer *writer, struct namer *namer)
+struct stacks *stacks_new(struct trace_writer *writer, struct namer *namer,
+			  struct kernel_frames *kernel, struct probes *probes)
 {
 	struct stacks *stacks = g_new0(struct stacks, 1);
 
 	stacks->writer = writer;
-	stacks->namer = namer;
-	stacks->kernel = kernel_frames_new(writer);
+	stacks->probes = probes;
+	stacks->user = user_stacks_new(writer, namer);
+	stacks->recipes = user_recipes_new(probes_recipe_book(probes), stacks->user);
+	stacks->kernel = kernel_stacks_new(writer, kernel, probes_recipe_book(probes));
 	return stacks;
 }
 
 void stacks_free(struct stacks *stacks)
 {
-	kernel_frames_free(stacks->kernel);
-	id_map_clear(&stacks->frames);
+	kernel_stacks_free(stacks->kernel);
+	user_recipes_free(stacks->recipes);
+	user_stacks_free(stacks->user);
 	g_free(stacks);
 }
 
@@ -73,139 +52,28 @@ void stacks_hurry(struct stacks *stacks)
 	stacks->is_hurried = true;
 }
 
-static uint64_t module_address(const struct mapping *mapping, uint64_t address)
+static bool can_be_remembered(const struct event_record *event)
 {
-	return address - mapping->start + mapping->module_address;
+	return event->kind == RECORD_SWITCH || event->kind == RECORD_WAKE;
 }
 
-static struct code_place place_in(const struct process *process, uint64_t address)
+static struct snapshot snapshot_of(const struct record *record)
 {
-	struct mapping *mapping = process ? address_space_find(process->space, address) : NULL;
-
-	if (!mapping)
-		return (struct code_place){ 0 };
-	return (struct code_place){
-		.owner = mapping,
-		.rules = mapping->module ? mapping->module->rules : NULL,
-		.address = module_address(mapping, address),
-	};
-}
-
-static struct code_place find_code(void *context, uint64_t address)
-{
-	struct walk_context *walk = context;
-
-	if (++walk->look_ups % FRAMES_PER_TIME_CHECK == 0) {
-		int64_t now_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-
-		walk->deadline_ns = walk->deadline_ns ?: now_ns + LONGEST_WALK_NS;
-		if (now_ns > walk->deadline_ns)
-			return (struct code_place){ 0 };
-	}
-	return place_in(walk->process, address);
-}
-
-/* The frame's address in its module, with its traits in the lowest bits. */
-static uint64_t frame_key(const struct unwound_frame *unwound)
-{
-	uint64_t address = unwound->owner ? module_address(unwound->owner, unwound->address)
-					  : unwound->address;
-
-	return address << FRAME_TRAIT_BITS | (unwound->is_return ? FRAME_TRAIT_RETURN : 0) |
-	       (unwound->is_guessed ? FRAME_TRAIT_GUESSED : 0);
-}
-
-static struct module *frame_module(const struct unwound_frame *unwound)
-{
-	return unwound->owner ? ((const struct mapping *)unwound->owner)->module : NULL;
-}
-
-static uint32_t frame_id(struct stacks *stacks, struct process *process,
-			 const struct sample_record *sample, const struct unwound_frame *unwound)
-{
-	struct module *module = frame_module(unwound);
-
-	if (unwound->owner && !module)
-		return jit_code_frame(process_jit(process, sample->tid), unwound->address,
-				      unwound->is_return, (int64_t)sample->time_ns);
-	uint64_t key = frame_key(unwound);
-	uint64_t address = key >> FRAME_TRAIT_BITS;
-	uint32_t module_id = module ? module->id : 0;
-	uint32_t frame = id_map_get(&stacks->frames, key, module_id);
-
-	if (frame)
-		return frame;
-	frame = trace_write_frame(stacks->writer, module_id, address,
-				  key % (1 << FRAME_TRAIT_BITS));
-	id_map_cache(&stacks->frames, key, module_id, frame);
-	if (module && module->unsaved_image) {
-		trace_write_module_image(stacks->writer, module_id, module->unsaved_image);
-		g_clear_pointer(&module->unsaved_image, g_bytes_unref);
-	}
-	if (module && module->file)
-		namer_request(stacks->namer, module, sample->tid, frame,
-			      address - unwound->is_return);
-	return frame;
-}
-
-static void prefetch_frames(const struct stacks *stacks, size_t count)
-{
-	while (count--) {
-		const struct module *module = frame_module(&stacks->unwound[count]);
-
-		if (module)
-			id_map_prefetch(&stacks->frames, frame_key(&stacks->unwound[count]),
-					module->id);
-	}
-}
-
-/* Returns `stack`, a root, with the first `count` of the unwound frames added. */
-static uint32_t push_frames(struct stacks *stacks, struct process *process,
-			    const struct sample_record *sample, uint32_t stack, size_t count)
-{
-	struct recent_stack *recent = &stacks->recent[sample->cpu % RECENT_STACKS];
-	size_t comparable = recent->root == stack ? recent->count : 0;
-
-	recent->root = stack;
-	recent->count = (uint32_t)MIN(count, MOST_RECENT_FRAMES);
-	for (size_t depth = 0; depth < count; depth++) {
-		const struct unwound_frame *unwound = &stacks->unwound[count - 1 - depth];
-		const struct module *module = frame_module(unwound);
-		struct recent_frame frame = { frame_key(unwound), module ? module->id : 0 };
-
-		/* In JIT code the same address can be another function by now. */
-		if (depth < comparable && module && recent->frames[depth].key == frame.key &&
-		    recent->frames[depth].module == frame.module) {
-			stack = recent->frames[depth].stack;
-			continue;
-		}
-		if (comparable)
-			prefetch_frames(stacks, count - depth);
-		comparable = 0;
-		stack = frame.stack = trace_write_stack(stacks->writer, stack,
-							frame_id(stacks, process, sample, unwound));
-		if (depth < MOST_RECENT_FRAMES)
-			recent->frames[depth] = frame;
-	}
-	return stack;
-}
-
-static struct snapshot snapshot_of(const struct sample_record *sample, size_t size)
-{
-	struct cursor in = cursor_over(sample + 1, size - sizeof(*sample));
+	const struct stack_capture *capture = record->capture;
+	struct cursor in = record->user_bytes;
 	struct snapshot snapshot = {
 		.registers.known = ALL_REGISTERS,
-		.stack_top = sample->stack_top,
-		.is_in_kernel = sample->kernel_frame_count > 0,
+		.stack_top = capture->stack_top,
+		.is_in_kernel = record->event->kind != RECORD_SAMPLE || capture->kernel_frame_count,
 	};
 
 	/* Another CPU wrote these bytes, and the walk would wait for each line in turn. */
 	for (size_t at = 0; at < MIN(cursor_left(&in), MOST_PREFETCHED_BYTES);
 	     at += CACHE_LINE_BYTES)
 		__builtin_prefetch(in.at + at);
-	memcpy(snapshot.registers.values, sample->registers, sizeof(sample->registers));
-	for (size_t i = 0; i < G_N_ELEMENTS(sample->spans); i++) {
-		const struct stack_span *span = &sample->spans[i];
+	memcpy(snapshot.registers.values, capture->registers, sizeof(capture->registers));
+	for (size_t i = 0; i < G_N_ELEMENTS(capture->spans); i++) {
+		const struct stack_span *span = &capture->spans[i];
 		const uint8_t *bytes = cursor_bytes(&in, span->size);
 
 		snapshot.copies[i] =
@@ -214,52 +82,119 @@ static struct snapshot snapshot_of(const struct sample_record *sample, size_t si
 	return snapshot;
 }
 
-static enum stack_root walk(struct stacks *stacks, struct process *process,
-			    const struct sample_record *sample, size_t size, size_t *count)
+static enum stack_root root_of(enum unwind_end end, const struct stack_capture *capture)
 {
-	struct snapshot snapshot = snapshot_of(sample, size);
-	struct code_map code = { find_code, &(struct walk_context){ process } };
-
-	switch (unwind_stack(&snapshot, &code, stacks->unwound, MOST_USER_FRAMES, count)) {
+	switch (end) {
 	case UNWIND_WHOLE:
 		return STACK_WHOLE;
 	case UNWIND_NO_RULE:
 		return STACK_CUT_NO_RULE;
 	case UNWIND_OUT_OF_STACK:
-		return sample->spans[0].is_short || sample->spans[1].is_short ? STACK_CUT_LIMIT
-									      : STACK_CUT_LOST;
+		return capture->spans[0].is_short || capture->spans[1].is_short ? STACK_CUT_LIMIT
+										: STACK_CUT_LOST;
 	default:
 		return STACK_CUT_LIMIT;
 	}
 }
 
-/* With no stack to walk, there is still the instruction that the thread was at. */
-static enum stack_root take_address_only(struct stacks *stacks, struct process *process,
-					 const struct sample_record *sample, size_t *count)
+static uint32_t walk_copy(struct stacks *stacks, struct stack_owner owner,
+			  const struct record *record)
 {
-	uint64_t address = sample->registers[UNWIND_INSTRUCTION_POINTER];
-	bool wants_no_stack = sample->user_state == USER_ADDRESS_ONLY;
+	struct snapshot snapshot = snapshot_of(record);
+	bool is_learning = can_be_remembered(owner.event) && !owner.event->user_recipe;
 
-	stacks->unwound[0] = (struct unwound_frame){ place_in(process, address).owner, address };
-	*count = !(wants_no_stack && sample->kernel_frame_count);
-	if (wants_no_stack)
-		return STACK_NO_USER;
-	return sample->user_state == USER_32_BIT ? STACK_CUT_NO_RULE : STACK_CUT_LOST;
+	if (is_learning)
+		user_recipes_watch(stacks->recipes, &snapshot);
+	struct user_walk walk = user_stacks_walk(stacks->user, owner, &snapshot);
+	enum stack_root root = root_of(walk.end, record->capture);
+	uint32_t stack = user_stacks_write(stacks->user, owner, root, walk);
+
+	if (is_learning)
+		user_recipes_learn(stacks->recipes, owner, &snapshot, walk, stack);
+	/* The walk ran off a copy whose size was only a guess. */
+	if (root == STACK_CUT_LIMIT && record->capture->spans[0].size < MOST_STACK_BYTES)
+		probes_deepen(stacks->probes, owner.event->pid);
+	return stack;
 }
 
-uint32_t stacks_write(struct stacks *stacks, struct process *process,
-		      const struct sample_record *sample, size_t size, bool *needs_more_stack)
+static uint32_t write_captured_user_stack(struct stacks *stacks, struct stack_owner owner,
+					  const struct record *record)
 {
-	uint32_t stack = STACK_NO_USER;
-	size_t count = 0;
+	enum user_state state = owner.event->user_state;
 
-	if (sample->user_state == USER_STACK && !stacks->is_hurried)
-		stack = walk(stacks, process, sample, size, &count);
-	else if (sample->user_state != USER_NONE)
-		stack = take_address_only(stacks, process, sample, &count);
-	*needs_more_stack = stack == STACK_CUT_LIMIT && sample->spans[0].size < MOST_STACK_BYTES;
-	if (count)
-		stack = push_frames(stacks, process, sample, stack, count);
-	return kernel_frames_push(stacks->kernel, stack, sample->kernel_frames,
-				  MIN(sample->kernel_frame_count, MOST_KERNEL_FRAMES));
+	if (state == USER_STACK && !stacks->is_hurried)
+		return walk_copy(stacks, owner, record);
+	if (state == USER_ADDRESS_ONLY && record->capture->kernel_frame_count)
+		return STACK_NO_USER;
+	return user_stacks_write(
+		stacks->user, owner,
+		state == USER_ADDRESS_ONLY ? STACK_NO_USER
+		: state == USER_32_BIT	   ? STACK_CUT_NO_RULE
+					   : STACK_CUT_LOST,
+		user_stacks_take_address(stacks->user, owner,
+					 record->capture->registers[UNWIND_INSTRUCTION_POINTER]));
+}
+
+/* In the check mode an event has both, and the fresh one is kept. */
+static uint32_t compare(struct hit_counts *counts, uint32_t remembered, uint32_t fresh)
+{
+	counts->checked++;
+	counts->wrong += remembered != fresh;
+	return fresh;
+}
+
+static uint32_t write_user_stack(struct stacks *stacks, struct stack_owner owner,
+				 const struct record *record)
+{
+	const struct event_record *event = record->event;
+	bool is_captured = event->captured & CAPTURE_USER;
+
+	if (event->user_state == USER_NONE)
+		return STACK_NO_USER;
+	uint32_t remembered =
+		event->user_recipe ? user_recipes_recall(stacks->recipes, owner) : STACK_CUT_LOST;
+
+	if (remembered == STACK_CUT_LOST) {
+		stacks->user_counts.misses += can_be_remembered(event);
+		return is_captured ? write_captured_user_stack(stacks, owner, record) : remembered;
+	}
+	stacks->user_counts.hits++;
+	if (!is_captured || stacks->is_hurried)
+		return remembered;
+	return compare(&stacks->user_counts, remembered, walk_copy(stacks, owner, record));
+}
+
+uint32_t stacks_write(struct stacks *stacks, struct process *process, const struct record *record)
+{
+	const struct event_record *event = record->event;
+	uint32_t user = write_user_stack(stacks, (struct stack_owner){ process, event }, record);
+	bool is_captured = event->captured & CAPTURE_KERNEL;
+	uint32_t fresh =
+		is_captured ? kernel_stacks_push_captured(stacks->kernel, user, record) : user;
+
+	if (!event->kernel_stack) {
+		stacks->kernel_counts.misses += is_captured && can_be_remembered(event);
+		return fresh;
+	}
+	uint32_t remembered =
+		kernel_stacks_push_remembered(stacks->kernel, user, event->kernel_stack);
+
+	stacks->kernel_counts.hits++;
+	return is_captured ? compare(&stacks->kernel_counts, remembered, fresh) : remembered;
+}
+
+static void write_counts(struct stacks *stacks, int64_t now_ns, struct hit_counts *counts)
+{
+	if (counts->hits || counts->misses)
+		trace_write(stacks->writer, EVENT_STACK_MEMORY,
+			    now_ns, [MEMORY_IS_KERNEL] = counts == &stacks->kernel_counts,
+			    [MEMORY_HITS] = counts->hits, [MEMORY_MISSES] = counts->misses,
+			    [MEMORY_CHECKED] = counts->checked, [MEMORY_WRONG] = counts->wrong);
+	*counts = (struct hit_counts){ 0 };
+}
+
+void stacks_write_hit_counts(struct stacks *stacks, int64_t now_ns)
+{
+	write_counts(stacks, now_ns, &stacks->user_counts);
+	write_counts(stacks, now_ns, &stacks->kernel_counts);
 }

@@ -1,21 +1,23 @@
-/* Turns a sample's registers and stack bytes into a stack of the trace. The bytes go no further. */
+/* Turns what came with an event, copies or the ids of recipes, into one stack of the trace. */
 #pragma once
 
 #include "record/naming/namer.h"
-#include "record/processes/process.h"
-#include "record/sources/records.h"
+#include "record/processes/processes.h"
+#include "record/sources/probes.h"
+#include "record/stacks/kernel_frames.h"
 
 struct stacks;
 
-struct stacks *stacks_new(struct trace_writer *writer, struct namer *namer);
+/* Borrows all that it is given. */
+struct stacks *stacks_new(struct trace_writer *writer, struct namer *namer,
+			  struct kernel_frames *kernel, struct probes *probes);
 void stacks_free(struct stacks *stacks);
 
 /* From now on no user stack is walked, and each counts as lost. */
 void stacks_hurry(struct stacks *stacks);
 
-/*
- * `size` includes the bytes after `sample`, and `process` may be NULL. Sets `needs_more_stack`
- * if the walk ran off a copy whose size was only a guess.
- */
-uint32_t stacks_write(struct stacks *stacks, struct process *process,
-		      const struct sample_record *sample, size_t size, bool *needs_more_stack);
+/* `process` may be NULL. */
+uint32_t stacks_write(struct stacks *stacks, struct process *process, const struct record *record);
+
+/* Writes how often stacks were remembered since the last call. */
+void stacks_write_hit_counts(struct stacks *stacks, int64_t now_ns);

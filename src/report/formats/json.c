@@ -2,6 +2,8 @@
 
 #include <yajl/yajl_gen.h>
 
+#include "query/breakdown.h"
+
 struct json {
 	FILE *out;
 	yajl_gen generator;
@@ -50,6 +52,16 @@ void json_end_object(struct json *json)
 	yajl_gen_map_close(json->generator);
 }
 
+void json_begin_array(struct json *json)
+{
+	yajl_gen_array_open(json->generator);
+}
+
+void json_end_array(struct json *json)
+{
+	yajl_gen_array_close(json->generator);
+}
+
 struct json *json_key(struct json *json, const char *name)
 {
 	json_text(json, name);
@@ -79,11 +91,32 @@ static void write_stack(struct json *json, const struct model *model, int64_t pa
 	yajl_gen_array_close(json->generator);
 }
 
+static void write_histogram(struct json *json, const char *histogram)
+{
+	int64_t counts[HISTOGRAM_BUCKETS];
+
+	histogram_parse(histogram, counts);
+	json_begin_array(json);
+	for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
+		if (!counts[bucket])
+			continue;
+		json_begin_object(json);
+		json_integer(json_key(json, "up_to_ns"), histogram_bound_ns(bucket));
+		json_integer(json_key(json, "count"), counts[bucket]);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void write_cell(struct json *json, const struct rows *rows, size_t row,
 		       const struct column *column)
 {
 	int64_t value = rows_get(rows, row, column);
 
+	if (column->type == COLUMN_HISTOGRAM) {
+		write_histogram(json, model_text(rows->table->model, value));
+		return;
+	}
 	if (column_is_text(column)) {
 		json_text(json, model_text(rows->table->model, value));
 		return;

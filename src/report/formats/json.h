@@ -13,6 +13,8 @@ DEFINE_AUTO(json)
 
 void json_begin_object(struct json *json);
 void json_end_object(struct json *json);
+void json_begin_array(struct json *json);
+void json_end_array(struct json *json);
 
 /* Returns `json`, for the member's value: json_integer(json_key(json, "cpus"), 2). */
 struct json *json_key(struct json *json, const char *name);

@@ -14,7 +14,8 @@ struct layout {
 	size_t widths[TABLE_MAX_COLUMNS];
 	size_t count;
 	const struct column *last;
-	const struct column *stack;
+	const struct column *stacks[TABLE_MAX_COLUMNS];
+	size_t stack_count;
 	GString *cell;
 };
 
@@ -62,7 +63,7 @@ static void measure(struct layout *layout)
 	layout->last = all[count - 1];
 	for (size_t i = 0; i < count; i++) {
 		if (all[i]->type == COLUMN_STACK) {
-			layout->stack = all[i];
+			layout->stacks[layout->stack_count++] = all[i];
 			continue;
 		}
 		size_t widest = format_cell(layout, HEADING, all[i]);
@@ -94,12 +95,15 @@ static void write_line(FILE *out, struct layout *layout, size_t row)
 	fprintf(out, "%s\n", line->str);
 }
 
-static void write_stack(FILE *out, const struct layout *layout, size_t row)
+static void write_stack(FILE *out, const struct layout *layout, size_t row,
+			const struct column *stack)
 {
 	const struct rows *rows = layout->sheet->rows;
 	g_autoptr(GPtrArray) frames = g_ptr_array_new();
 
-	sheet_list_frames(rows->table->model, rows_get(rows, row, layout->stack), frames);
+	sheet_list_frames(rows->table->model, rows_get(rows, row, stack), frames);
+	if (layout->stack_count > 1 && frames->len)
+		fprintf(out, "  %s:\n", stack->name);
 	for (unsigned i = 0; i < frames->len; i++) {
 		text_append_printable(g_string_truncate(layout->cell, 0), frames->pdata[i]);
 		fprintf(out, "    %s\n", layout->cell->str);
@@ -115,7 +119,7 @@ void text_table_write(FILE *out, const struct sheet *sheet)
 	write_line(out, &layout, HEADING);
 	for (size_t row = 0; row < sheet_row_count(sheet); row++) {
 		write_line(out, &layout, row);
-		if (layout.stack)
-			write_stack(out, &layout, row);
+		for (size_t i = 0; i < layout.stack_count; i++)
+			write_stack(out, &layout, row, layout.stacks[i]);
 	}
 }

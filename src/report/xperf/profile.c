@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/cpu_list.h"
 #include "query/filter.h"
 #include "query/group.h"
 #include "report/description.h"
@@ -7,7 +8,7 @@
 #include "report/xperf/layout.h"
 
 enum {
-	MOST_CPUS = 8192,
+
 	MOST_STEPS = 1000000
 };
 

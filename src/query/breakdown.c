@@ -1,0 +1,102 @@
+#include "query/breakdown.h"
+
+#include <inttypes.h>
+
+struct breakdown *breakdown_new(const struct rows *rows, const char *const *keys)
+{
+	struct breakdown *breakdown = g_new(struct breakdown, 1);
+	struct grouping grouping = { .group_of_row = g_new(uint32_t, rows->count + 1) };
+
+	for (; *keys; keys++)
+		grouping.keys[grouping.key_count++] = table_column(rows->table, *keys);
+	*breakdown = (struct breakdown){ rows, rows_group(rows, &grouping), grouping.group_of_row };
+	return breakdown;
+}
+
+void breakdown_free(struct breakdown *breakdown)
+{
+	g_clear_pointer(&breakdown->groups, rows_free);
+	g_free(breakdown->group_of_row);
+	g_free(breakdown);
+}
+
+static int64_t duration_of(const struct breakdown *breakdown, size_t row)
+{
+	return rows_get(breakdown->rows, row, breakdown->rows->duration);
+}
+
+void breakdown_add_extremes(struct breakdown *breakdown)
+{
+	const struct table *table = breakdown->groups->table;
+	const struct column *total = table_column(table, "duration_ns");
+	const struct column *count = table_column(table, "count");
+	int64_t *means = rows_add_column(breakdown->groups, "mean_ns", COLUMN_NS);
+	int64_t *longest = rows_add_column(breakdown->groups, "max_ns", COLUMN_NS);
+	int64_t *times = rows_add_column(breakdown->groups, "max_at_ns", COLUMN_NS);
+
+	for (size_t group = 0; group < table->row_count; group++)
+		means[group] = table_get(table, group, total) / table_get(table, group, count);
+	for (size_t row = 0; row < breakdown->rows->count; row++) {
+		uint32_t group = breakdown->group_of_row[row];
+
+		if (duration_of(breakdown, row) <= longest[group])
+			continue;
+		longest[group] = duration_of(breakdown, row);
+		times[group] = rows_get(breakdown->rows, row, breakdown->rows->time);
+	}
+}
+
+static unsigned bucket_of(int64_t duration_ns)
+{
+	if (duration_ns <= NS_PER_US)
+		return 0;
+	return MIN(g_bit_storage((gulong)((duration_ns - 1) / NS_PER_US)), HISTOGRAM_BUCKETS - 1);
+}
+
+void breakdown_add_histogram(struct breakdown *breakdown)
+{
+	const struct table *table = breakdown->groups->table;
+	g_autofree int64_t *counts = g_new0(int64_t, (table->row_count + 1) * HISTOGRAM_BUCKETS);
+	int64_t *texts = rows_add_column(breakdown->groups, "histogram", COLUMN_HISTOGRAM);
+
+	for (size_t row = 0; row < breakdown->rows->count; row++)
+		counts[(size_t)breakdown->group_of_row[row] * HISTOGRAM_BUCKETS +
+		       bucket_of(duration_of(breakdown, row))]++;
+	for (size_t group = 0; group < table->row_count; group++) {
+		const int64_t *own = counts + group * HISTOGRAM_BUCKETS;
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
+			if (own[bucket])
+				g_string_append_printf(text, "%s%" PRId64 ":%" PRId64,
+						       text->len ? ";" : "",
+						       histogram_bound_ns(bucket), own[bucket]);
+		texts[group] = model_intern(table->model, text->str);
+	}
+}
+
+void histogram_parse(const char *text, int64_t *counts)
+{
+	memset(counts, 0, HISTOGRAM_BUCKETS * sizeof(*counts));
+	for (char *at = (char *)text; *at; at += *at == ';') {
+		unsigned bucket = bucket_of(g_ascii_strtoll(at, &at, 10));
+
+		counts[bucket] = g_ascii_strtoll(at + 1, &at, 10);
+	}
+}
+
+void breakdown_add_part(struct breakdown *breakdown, const char *name, const char *key,
+			const char *value)
+{
+	const struct rows *rows = breakdown->rows;
+	const struct column *column = table_column(rows->table, key);
+	int64_t wanted = model_intern(rows->table->model, value);
+	int64_t *sums = rows_add_column(breakdown->groups, name, COLUMN_NS);
+
+	for (size_t row = 0; row < rows->count; row++) {
+		int64_t *sum = &sums[breakdown->group_of_row[row]];
+
+		if (rows_get(rows, row, column) == wanted)
+			*sum = sum_add(*sum, duration_of(breakdown, row));
+	}
+}

@@ -1,0 +1,67 @@
+#include "query/waits/tracks.h"
+
+#include "base/cpu_list.h"
+#include "tables/actors.h"
+
+static size_t track_of(const struct table *table, bool is_of_threads, size_t row)
+{
+	if (is_of_threads)
+		return actors_get(table->model->actors,
+				  vector_get(&table->vectors[SPANS_ACTOR], row))
+			->life;
+	return (size_t)MIN(vector_get(&table->vectors[SPANS_CPU], row), MOST_CPUS);
+}
+
+struct tracks *tracks_load(struct model *model, const struct table_type *type)
+{
+	struct tracks *tracks = g_new(struct tracks, 1);
+	struct table *table = table_load(model, type, ALL_TIME);
+	bool is_of_threads = type == &states_table;
+	size_t count = (is_of_threads ? model_actors(model)->threads->len : MOST_CPUS) + 1;
+
+	*tracks = (struct tracks){ table, g_new(uint32_t, table->row_count + 1),
+				   g_new0(size_t, count + 1), count };
+	for (size_t row = 0; row < table->row_count; row++)
+		tracks->starts[track_of(table, is_of_threads, row)]++;
+	for (size_t track = 1; track <= count; track++)
+		tracks->starts[track] += tracks->starts[track - 1];
+	for (size_t row = table->row_count; row-- > 0;)
+		tracks->rows[--tracks->starts[track_of(table, is_of_threads, row)]] = (uint32_t)row;
+	return tracks;
+}
+
+void tracks_free(struct tracks *tracks)
+{
+	table_free(tracks->table);
+	g_free(tracks->rows);
+	g_free(tracks->starts);
+	g_free(tracks);
+}
+
+/* The first of `places` whose span starts after `time_ns`. */
+static size_t first_after(const struct tracks *tracks, struct places places, int64_t time_ns)
+{
+	while (places.first < places.end) {
+		size_t middle = (places.first + places.end) / 2;
+
+		if (vector_get(&tracks->table->vectors[SPANS_TIME], tracks->rows[middle]) <=
+		    time_ns)
+			places.first = middle + 1;
+		else
+			places.end = middle;
+	}
+	return places.first;
+}
+
+struct places tracks_find(const struct tracks *tracks, size_t track, struct time_range range)
+{
+	if (track >= tracks->count || range.from_ns >= range.to_ns)
+		return (struct places){ 0 };
+	struct places all = { tracks->starts[track], tracks->starts[track + 1] };
+	struct places found = { first_after(tracks, all, range.from_ns),
+				first_after(tracks, all, range.to_ns - 1) };
+
+	if (found.first > all.first && tracks_span(tracks, found.first - 1).to_ns > range.from_ns)
+		found.first--;
+	return found;
+}

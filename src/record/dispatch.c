@@ -1,0 +1,116 @@
+#include "record/dispatch.h"
+
+#include "record/sources/lifetime_stacks.h"
+#include "record/sources/power.h"
+#include "record/sources/scheduler.h"
+#include "record/stacks/stacks.h"
+
+struct dispatch {
+	const struct recording_options *options;
+	struct trace_writer *writer;
+	struct processes *processes;
+	struct kernel_frames *kernel;
+	struct stacks *stacks;
+	struct interrupt_source *interrupts;
+	struct scheduler_source *scheduler;
+	struct power_source *power;
+	struct dispatch_news news;
+};
+
+struct dispatch *dispatch_new(const struct recording_options *options, struct trace_writer *writer,
+			      struct probes *probes, struct processes *processes,
+			      struct namer *namer)
+{
+	struct dispatch *dispatch = g_new(struct dispatch, 1);
+
+	*dispatch = (struct dispatch){ options, writer, processes, kernel_frames_new(writer) };
+	dispatch->stacks = stacks_new(writer, namer, dispatch->kernel, probes);
+	dispatch->interrupts = interrupt_source_new(writer, dispatch->kernel);
+	dispatch->scheduler = scheduler_source_new(writer, dispatch->interrupts);
+	dispatch->power = power_source_new(writer);
+	return dispatch;
+}
+
+void dispatch_free(struct dispatch *dispatch)
+{
+	power_source_free(dispatch->power);
+	scheduler_source_free(dispatch->scheduler);
+	interrupt_source_free(dispatch->interrupts);
+	stacks_free(dispatch->stacks);
+	kernel_frames_free(dispatch->kernel);
+	g_free(dispatch);
+}
+
+struct dispatch_news *dispatch_news(struct dispatch *dispatch)
+{
+	return &dispatch->news;
+}
+
+void dispatch_begin(struct dispatch *dispatch, int64_t start_ns)
+{
+	if (dispatch->options->flags.events & FLAG_POWER)
+		power_source_write_frequencies(dispatch->power, start_ns);
+}
+
+static void write_census(struct dispatch *dispatch, const struct record *record, uint32_t stack)
+{
+	if (record->event->captured) {
+		dispatch->news.counted_tid = record->event->tid;
+		dispatch->news.counted_stack = stack;
+	}
+	if (dispatch->options->flags.events & FLAG_CSWITCH)
+		scheduler_source_write(dispatch->scheduler, record, stack);
+}
+
+static void write_thread_event(struct dispatch *dispatch, const struct record *record)
+{
+	const struct event_record *event = record->event;
+	struct process *process = processes_of_event(dispatch->processes, record);
+	uint32_t stack = stacks_write(dispatch->stacks, process, record);
+
+	dispatch->news.has_met_jit |= process && process->jit;
+	switch (event->kind) {
+	case RECORD_SAMPLE:
+		trace_write(dispatch->writer, EVENT_SAMPLE,
+			    (int64_t)event->time_ns, [SAMPLE_CPU] = event->cpu,
+			    [SAMPLE_TID] = event->tid, [SAMPLE_STACK] = stack,
+			    [SAMPLE_WEIGHT] = dispatch->options->interval_ns);
+		break;
+	case RECORD_CENSUS:
+		write_census(dispatch, record, stack);
+		break;
+	case RECORD_LIFETIME_STACK:
+		lifetime_stack_write(dispatch->writer, dispatch->options->flags.stacks, process,
+				     event, stack);
+		break;
+	default:
+		scheduler_source_write(dispatch->scheduler, record, stack);
+	}
+}
+
+void dispatch_record(struct dispatch *dispatch, const struct record *record)
+{
+	const struct event_record *event = record->event;
+
+	switch (event->kind) {
+	case RECORD_HANDLER:
+		interrupt_source_write(dispatch->interrupts, record);
+		break;
+	case RECORD_POWER:
+		dispatch->news.has_new_cpu |= event->power.change == POWER_CPU_ONLINE;
+		power_source_write(dispatch->power, event);
+		break;
+	default:
+		write_thread_event(dispatch, record);
+	}
+}
+
+void dispatch_hurry(struct dispatch *dispatch)
+{
+	stacks_hurry(dispatch->stacks);
+}
+
+void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns)
+{
+	stacks_write_hit_counts(dispatch->stacks, now_ns);
+}

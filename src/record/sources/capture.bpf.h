@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Sends an event with its thread's stacks: as ids if they are remembered, or else as copies. */
+#pragma once
+
+#include "record/sources/recipes.bpf.h"
+#include "record/sources/user_stack.bpf.h"
+
+struct capture_request {
+	void *context;
+	struct task_struct *task;
+	const struct thread_state *thread; /* NULL if only the kernel's stack may be taken */
+	__u64 kernel_key;
+	__u64 kernel_size;   /* of the bytes to send, from which to make a recipe */
+	__u32 kernel_frames; /* at most */
+	bool is_urgent;
+};
+
+static __always_inline enum user_state user_state_of(struct task_struct *task)
+{
+	const struct pt_regs *saved = user_registers(task);
+
+	/* In an exec the saved registers may be the old program's, and the memory the new one's. */
+	if ((task->flags & (PF_KTHREAD | PF_IO_WORKER)) || !task->mm || !saved->ip ||
+	    BPF_CORE_READ_BITFIELD(task, in_execve))
+		return USER_NONE;
+	return is_64_bit(saved) ? USER_STACK : USER_32_BIT;
+}
+
+static __always_inline void capture_kernel_stack(const struct capture_request *request,
+						 struct bpf_dynptr *record,
+						 struct stack_capture *capture, bool is_current)
+{
+	__u64 room = request->kernel_frames * sizeof(__u64);
+	long size = is_current ? bpf_get_stack(request->context, capture->kernel_frames, room, 0)
+			       : bpf_get_task_stack(request->task, capture->kernel_frames, room, 0);
+	void *bytes = bpf_dynptr_data(record, sizeof(struct event_record) + sizeof(*capture),
+				      MOST_KERNEL_STACK_BYTES);
+	__u64 byte_count = capture->kernel_size;
+
+	capture->kernel_frame_count = size > 0 ? (__u64)size / sizeof(__u64) : 0;
+	barrier_var(byte_count);
+	if (bytes && byte_count && byte_count <= MOST_KERNEL_STACK_BYTES)
+		bpf_probe_read_kernel(bytes, byte_count, request->context);
+}
+
+/*
+ * Reserves `record` and fills it with the event and the parts that `event->captured` names. If
+ * there is no room for them it returns false, and the caller discards the record.
+ */
+static __always_inline bool capture_stacks(const struct capture_request *request, void *ring,
+					   const struct event_record *event,
+					   struct bpf_dynptr *record, bool is_current)
+{
+	struct task_struct *task = request->task;
+	struct stack_plan plan = {};
+	struct {
+		struct event_record event;
+		struct stack_capture capture;
+	} * fixed;
+
+	if ((event->captured & CAPTURE_USER) && event->user_state == USER_STACK && request->thread)
+		plan_stack_copy(task, request->thread, user_stack_pointer(task), &plan);
+	__u32 bytes = request->kernel_size + plan.spans[0].size + plan.spans[1].size;
+	__u32 size = sizeof(*fixed) + bytes + (bytes ? KERNEL_PAGE_SIZE : 0);
+
+	if (!has_room_for_stacks(ring, size))
+		size = ~0U; /* which fails */
+	bpf_ringbuf_reserve_dynptr(ring, size, 0, record);
+	fixed = bpf_dynptr_data(record, 0, sizeof(*fixed));
+	if (!fixed)
+		return false;
+	struct stack_capture *capture = &fixed->capture;
+
+	fixed->event = *event;
+	capture->code_pages = task->mm->exec_vm;
+	capture->stack_top = plan.top;
+	capture->spans[0] = plan.spans[0];
+	capture->spans[1] = plan.spans[1];
+	capture->kernel_key = request->kernel_key;
+	capture->kernel_size = request->kernel_size;
+	capture->kernel_frame_count = 0;
+	if (event->captured & CAPTURE_USER)
+		number_registers(user_registers(task), capture->registers);
+	if (event->captured & CAPTURE_KERNEL)
+		capture_kernel_stack(request, record, capture, is_current);
+	__u32 offset = sizeof(*fixed) + capture->kernel_size;
+
+	copy_stack_span(record, offset, &capture->spans[0], task, is_current);
+	copy_stack_span(record, offset + capture->spans[0].size, &capture->spans[1], task,
+			is_current);
+	return true;
+}
+
+static __always_inline void send_without_captures(struct event_record *event)
+{
+	if ((event->captured & CAPTURE_USER) && !event->user_recipe)
+		event->user_state = USER_STACK_LOST;
+	event->captured = 0;
+	COUNT_LOSS(stacks);
+	event_send(event, sizeof(*event));
+}
+
+static __always_inline void send_captured(const struct capture_request *request,
+					  struct event_record *event)
+{
+	void *ring = this_cpus_ring();
+	struct bpf_dynptr record;
+
+	if (!ring)
+		return;
+	if (capture_stacks(request, ring, event, &record, true)) {
+		bpf_ringbuf_submit_dynptr(&record,
+					  wake_flags(ring, event->time_ns, request->is_urgent));
+	} else {
+		bpf_ringbuf_discard_dynptr(&record, BPF_RB_NO_WAKEUP);
+		send_without_captures(event);
+	}
+}
+
+/* For events whose stacks seldom repeat. */
+static __always_inline void send_with_copied_stacks(void *context, struct event_record *event,
+						    const struct thread_state *thread)
+{
+	struct capture_request request = { context, bpf_get_current_task_btf(), thread,
+					   .kernel_frames = MOST_KERNEL_FRAMES };
+
+	event->user_state = thread ? user_state_of(request.task) : USER_NONE;
+	event->captured = CAPTURE_KERNEL | (event->user_state != USER_NONE ? CAPTURE_USER : 0);
+	send_captured(&request, event);
+}
+
+/*
+ * Spreads kernel stacks over keys. Their depth tells most apart, but a system call adds a random
+ * amount to it, so there the call's number has to do.
+ */
+static __always_inline __u64 kernel_key_of(struct task_struct *task, __u64 depth, __u8 site)
+{
+	int call = system_call_of(task);
+	bool is_in_call = call != NO_SYSTEM_CALL && call != KERNEL_THREAD_CALL;
+
+	return (__u64)task->__state << 32 | (is_in_call ? 0x8000 | (__u16)call : depth) << 8 | site;
+}
+
+/* `site` is a number for the tracepoint, and not 0. */
+static __always_inline void send_with_remembered_stacks(void *arguments, struct event_record *event,
+							const struct thread_state *thread,
+							__u8 site)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct capture_request request = { arguments, task, thread,
+					   .kernel_frames = MOST_KERNEL_FRAMES };
+	struct recipe_search *search = this_cpus(&recipe_searches);
+	__u64 depth = kernel_stack_depth(task, arguments);
+
+	if (!search)
+		return;
+	search->wants_recorder = false;
+	event->user_state = thread ? user_state_of(task) : USER_NONE;
+	if (event->user_state == USER_STACK)
+		event->user_recipe = find_user_recipe(search, user_registers(task));
+	if (event->user_state != USER_NONE && (!event->user_recipe || settings.checks_recipes))
+		event->captured |= CAPTURE_USER;
+	if (depth && depth <= MOST_KERNEL_STACK_BYTES) {
+		request.kernel_key = kernel_key_of(task, depth, site);
+		event->kernel_stack = find_kernel_recipe(search, arguments, request.kernel_key);
+		request.kernel_size = event->kernel_stack ? 0 : depth;
+	}
+	if (!event->kernel_stack || settings.checks_recipes)
+		event->captured |= CAPTURE_KERNEL;
+	request.is_urgent = search->wants_recorder;
+	if (event->captured)
+		send_captured(&request, event);
+	else
+		event_send(event, sizeof(*event));
+}

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The rings that carry events to the recorder, when it is woken, and the count of what is lost. */
+#pragma once
+
+#include "record/sources/scope.bpf.h"
+
+#define WAKE_RECORDER_EVERY_NS 1000000
+
+/* Set once every program is attached, so that no pair of events is seen by halves. */
+volatile bool is_recording;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(max_entries, MOST_EVENT_RINGS);
+	__type(key, __u32);
+	__array(
+		values, struct {
+			__uint(type, BPF_MAP_TYPE_RINGBUF);
+			__uint(max_entries, KERNEL_PAGE_SIZE);
+		});
+} event_rings SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32); /* a CPU */
+	__type(value, struct probe_losses);
+} losses SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u64);
+} recorder_woken_ns SEC(".maps");
+
+/* This CPU's value in a per-CPU array of one. */
+static __always_inline void *this_cpus(void *map)
+{
+	__u32 only = 0;
+
+	return bpf_map_lookup_elem(map, &only);
+}
+
+static __always_inline struct probe_losses *this_cpus_losses(void)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+
+	return bpf_map_lookup_elem(&losses, &cpu);
+}
+
+#define COUNT_LOSS(counter)                                                                        \
+	do {                                                                                       \
+		struct probe_losses *lost = this_cpus_losses();                                    \
+		if (lost)                                                                          \
+			__sync_fetch_and_add(&lost->counter, 1);                                   \
+	} while (0)
+
+static __noinline void count_lost_event(const struct event_record *event)
+{
+	struct probe_losses *lost = this_cpus_losses();
+
+	if (!lost)
+		return;
+	__sync_fetch_and_add(&lost->events, 1);
+	if (event->kind == RECORD_SAMPLE || event->kind == RECORD_LIFETIME_STACK)
+		return;
+	lost->gap_to_ns = event->time_ns;
+	__sync_val_compare_and_swap(&lost->gap_from_ns, 0, event->time_ns);
+}
+
+static __always_inline void *this_cpus_ring(void)
+{
+	__u32 index = bpf_get_smp_processor_id() % settings.ring_count;
+
+	return bpf_map_lookup_elem(&event_rings, &index);
+}
+
+/* The last quarter of a ring is kept for events without stacks, which are given up first. */
+static __always_inline bool has_room_for_stacks(void *ring, __u64 size)
+{
+	return bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) + size < settings.ring_bytes / 4 * 3;
+}
+
+/* Each wake-up costs an interrupt, so they are spaced out however much there is to do. */
+static __always_inline __u64 wake_flags(void *ring, __u64 now_ns, bool is_urgent)
+{
+	if (!is_urgent && bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) < settings.ring_bytes / 8)
+		return BPF_RB_NO_WAKEUP;
+	__u64 *woken_ns = this_cpus(&recorder_woken_ns);
+
+	if (!woken_ns || now_ns - *woken_ns < WAKE_RECORDER_EVERY_NS)
+		return BPF_RB_NO_WAKEUP;
+	*woken_ns = now_ns;
+	return BPF_RB_FORCE_WAKEUP;
+}
+
+/* `thread` is NULL for one that the session may not see. */
+static __always_inline __u32 tid_of(struct task_struct *task, const struct thread_state *thread)
+{
+	if (thread)
+		return thread->tid;
+	return task->pid ? OUTSIDE_ID : 0;
+}
+
+static __always_inline void event_begin(struct event_record *event, enum record_kind kind)
+{
+	__builtin_memset(event, 0, sizeof(*event));
+	event->time_ns = bpf_ktime_get_boot_ns();
+	event->cpu = bpf_get_smp_processor_id();
+	event->kind = kind;
+}
+
+static __always_inline void event_set_thread(struct event_record *event, struct task_struct *task,
+					     const struct thread_state *thread)
+{
+	event->tid = tid_of(task, thread);
+	event->pid = thread ? thread->pid : event->tid;
+}
+
+/* `size` includes whatever follows the event. */
+static __always_inline void event_send(struct event_record *event, __u64 size)
+{
+	void *ring = this_cpus_ring();
+
+	if (!ring ||
+	    bpf_ringbuf_output(ring, event, size, wake_flags(ring, event->time_ns, false)) != 0)
+		count_lost_event(event);
+}

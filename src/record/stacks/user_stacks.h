@@ -1,0 +1,36 @@
+/* Walks a snapshot into a stack of the trace. The stack's bytes go no further. */
+#pragma once
+
+#include "record/naming/namer.h"
+#include "record/processes/process.h"
+#include "record/sources/records.h"
+#include "unwind/unwinder.h"
+
+struct user_stacks;
+
+struct user_stacks *user_stacks_new(struct trace_writer *writer, struct namer *namer);
+void user_stacks_free(struct user_stacks *stacks);
+
+/* Whose stack it is, and when. */
+struct stack_owner {
+	struct process *process; /* may be NULL */
+	const struct event_record *event;
+};
+
+struct user_walk {
+	enum unwind_end end;
+	size_t count;
+	bool has_jit_code; /* whose frames can change their names while nothing else changes */
+};
+
+/* The frames are kept until the next walk, for user_stacks_write(). */
+struct user_walk user_stacks_walk(struct user_stacks *stacks, struct stack_owner owner,
+				  const struct snapshot *snapshot);
+
+/* In place of a walk: with no stack, there is still the instruction that the thread was at. */
+struct user_walk user_stacks_take_address(struct user_stacks *stacks, struct stack_owner owner,
+					  uint64_t address);
+
+/* Returns `root` with the frames of the last walk added. */
+uint32_t user_stacks_write(struct user_stacks *stacks, struct stack_owner owner,
+			   enum stack_root root, struct user_walk walk);

@@ -1,0 +1,127 @@
+#include "report/schedule_quality.h"
+
+#include <inttypes.h>
+
+#include "query/group.h"
+#include "report/quality.h"
+#include "tables/schedule/spans.h"
+#include "tables/schedule/stretches.h"
+
+static const struct column remembered_columns[] = {
+	{ "part", COLUMN_KEYWORD, 0 },
+	{ "hits", COLUMN_NUMBER, 1 },
+	{ "misses", COLUMN_NUMBER, 2 },
+	{ "hit_percent", COLUMN_PERCENT, 3 },
+	{ "checked", COLUMN_NUMBER, 4 },
+	{ "wrong", COLUMN_NUMBER, 5 },
+	{ 0 },
+};
+
+struct rows *remembered_stacks_count(struct model *model)
+{
+	AUTO(events) *events = trace_read(model->trace, EVENT_STACK_MEMORY, ALL_TIME);
+	struct table *table = table_new(model, remembered_columns);
+
+	for (int is_kernel = 0; is_kernel < 2; is_kernel++) {
+		int64_t sums[EVENT_MAX_FIELDS] = { 0 };
+
+		for (size_t row = 0; row < events->count; row++)
+			for (unsigned field = MEMORY_HITS; field <= MEMORY_WRONG; field++)
+				if (!!events_get(events, row, MEMORY_IS_KERNEL) == is_kernel)
+					sums[field] += events_get(events, row, field);
+		int64_t total = sum_add(sums[MEMORY_HITS], sums[MEMORY_MISSES]);
+
+		if (total)
+			table_append(table, model_intern(model, is_kernel ? "kernel" : "user"),
+				     sums[MEMORY_HITS], sums[MEMORY_MISSES],
+				     share_of(sums[MEMORY_HITS], total), sums[MEMORY_CHECKED],
+				     sums[MEMORY_WRONG]);
+	}
+	return rows_adopt(table);
+}
+
+static void assess_suspends(struct table *quality)
+{
+	g_autoptr(GArray) sleeps = stretches_suspended(quality->model);
+	const struct time_range *all = (const struct time_range *)sleeps->data;
+	int64_t total_ns = 0;
+
+	if (!sleeps->len)
+		return;
+	for (unsigned i = 0; i < sleeps->len; i++)
+		total_ns += all[i].to_ns - all[i].from_ns;
+	g_autofree char *total = time_format(total_ns);
+	g_autofree char *first = time_format(all->from_ns);
+	g_autofree char *message =
+		g_strdup_printf("The machine was suspended for %s, %s %s.", total,
+				sleeps->len > 1 ? "first at" : "from", first);
+
+	quality_add(quality, "suspended", sleeps->len, false, message, NULL);
+}
+
+static void assess_hotplug(struct table *quality)
+{
+	AUTO(events) *changes = trace_read(quality->model->trace, EVENT_CPU_PRESENCE, ALL_TIME);
+	g_autofree char *message = NULL;
+	int64_t count = 0;
+
+	for (size_t row = 0; row < changes->count; row++) {
+		int64_t change = events_get(changes, row, PRESENCE_CHANGE);
+
+		if ((change != PRESENCE_OFFLINE && change != PRESENCE_ONLINE) || count++)
+			continue;
+		g_autofree char *time = time_format(events_get(changes, row, EVENT_TIME));
+
+		message = g_strdup_printf(
+			"CPU %" PRId64 " %s at %s.", events_get(changes, row, PRESENCE_CPU),
+			change == PRESENCE_OFFLINE ? "went offline" : "came online", time);
+	}
+	if (count)
+		quality_add(quality, "cpu_hotplug", count, false, message,
+			    "The view cpu-by-cpu has each CPU's time offline.");
+}
+
+void schedule_quality_of_trace(struct table *quality)
+{
+	AUTO(rows) *remembered = remembered_stacks_count(quality->model);
+	int64_t wrong = rows_sum(remembered, "wrong");
+	g_autofree char *message =
+		g_strdup_printf("Remembered stacks that were wrong: %" PRId64 ".", wrong);
+
+	assess_suspends(quality);
+	assess_hotplug(quality);
+	if (wrong)
+		quality_add(quality, "wrong_stacks", wrong, true, message,
+			    "This trace has the right ones, but please report it.");
+}
+
+void schedule_quality_of_spans(struct table *quality, const struct rows *spans)
+{
+	/* Of the whole table, since a view or a condition may have kept other states alone. */
+	AUTO(rows) *all = rows_all(spans->table);
+	int64_t unknown_ns = 0;
+	int64_t count = 0;
+
+	rows_keep_range(all, spans->range);
+	for (size_t row = 0; row < all->count; row++) {
+		if (vector_get(&all->table->vectors[SPANS_STATE], all->indexes[row]) ==
+		    SPAN_UNKNOWN) {
+			unknown_ns = sum_add(unknown_ns, rows_get(all, row, all->duration));
+			count++;
+		}
+	}
+	g_autofree char *time = time_format(unknown_ns);
+	g_autofree char *message = g_strdup_printf(
+		"Unknown time: %s (%.1f%%) in %" PRId64 " spans, for which there are no events.",
+		time,
+		count ? percent_of((double)unknown_ns, (double)rows_sum(all, "duration_ns")) : 0,
+		count);
+
+	if (count)
+		quality_add(quality, "unknown_spans", count, false, message, NULL);
+	if (all->count && table_column(all->table, "waker") &&
+	    !trace_summary(quality->model->trace)->rows[EVENT_WAKE])
+		quality_add(quality, "no_wakers", 1, false,
+			    "There are no wake-ups, so a blocked span lasts until its thread runs.",
+			    "The flag DISPATCHER records them.");
+}

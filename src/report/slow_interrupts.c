@@ -1,0 +1,62 @@
+#include "report/slow_interrupts.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "query/breakdown.h"
+
+/* Microsoft's limits for drivers, which audio and other deadlines are built around. */
+static const struct limit {
+	const char *kind;
+	const char *title;
+	int64_t longest_us;
+} limits[] = { { "isr", "ISR", 25 }, { "dpc", "DPC", 100 } };
+
+struct rows *slow_interrupts_find(struct model *model, struct time_range range)
+{
+	static const char *const keys[] = { "kind", "name", "module", "function", NULL };
+	AUTO(rows) *runs = query_range(model, &interrupts_table, range);
+	const struct column *kind = table_column(runs->table, "kind");
+	int64_t first_kind = model_intern(model, limits[0].kind);
+	size_t kept = 0;
+
+	for (size_t row = 0; row < runs->count; row++)
+		if (rows_get(runs, row, runs->duration) >
+		    limits[rows_get(runs, row, kind) != first_kind].longest_us * NS_PER_US)
+			runs->indexes[kept++] = runs->indexes[row];
+	runs->count = kept;
+	AUTO(breakdown) *slow = breakdown_new(runs, keys);
+
+	breakdown_add_extremes(slow);
+	rows_sort_by_measure(slow->groups, table_column(slow->groups->table, "max_ns"));
+	return take(slow->groups);
+}
+
+char *slow_interrupts_format(const struct rows *slow, size_t width)
+{
+	GString *out = g_string_new(NULL);
+
+	for (const struct limit *limit = limits; limit < limits + G_N_ELEMENTS(limits); limit++) {
+		size_t worst = 0;
+		int64_t count = 0;
+
+		for (size_t row = slow->count; row-- > 0;) {
+			if (g_str_equal(rows_text(slow, row, "kind"), limit->kind)) {
+				worst = row;
+				count += rows_number(slow, row, "count");
+			}
+		}
+		if (!count)
+			continue;
+		g_autofree char *longest = time_format(rows_number(slow, worst, "max_ns"));
+		g_autofree char *line = g_strdup_printf(
+			"%" PRId64 " %s%s over %" PRId64 " us, at worst %s: %s!%s (%s)", count,
+			limit->title, count == 1 ? "" : "s", limit->longest_us, longest,
+			rows_text(slow, worst, "module"), rows_text(slow, worst, "function"),
+			rows_text(slow, worst, "name"));
+
+		g_string_append(out, out->len ? "" : "Slow interrupts\n");
+		text_append_folded(out, line, width);
+	}
+	return g_string_free(out, false);
+}

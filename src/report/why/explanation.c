@@ -1,0 +1,182 @@
+#include "report/why/explanation.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "report/why/sentence.h"
+#include "tables/actors.h"
+#include "tables/code.h"
+
+enum {
+	MOST_HOLDERS_SHOWN = 5,
+	COUNT = SPANS_VECTOR_COUNT,
+};
+
+static const struct column link_columns[] = {
+	SPAN_COLUMNS,
+	{ "count", COLUMN_NUMBER, COUNT },
+	STACK_COLUMNS(SPANS_STACK),
+	WAKER_COLUMNS(SPANS_WAKER, SPANS_WAKER_STACK),
+	{ 0 },
+};
+
+static const struct column holder_columns[] = {
+	ACTOR_COLUMNS(0),
+	{ "state", COLUMN_KEYWORD, 1, span_state_name },
+	{ "duration_ns", COLUMN_NS, 2 },
+	{ 0 },
+};
+
+struct rows *explanation_rows(struct model *model, const struct chain *chain)
+{
+	struct table *table = table_new(model, link_columns);
+
+	for (unsigned i = 0; chain && i < chain->links->len; i++) {
+		const struct link *link = chain_link(chain, i);
+		const struct span *span = &link->span;
+
+		table_append(table, span->from_ns, link->duration_ns, span->state, span->cpu,
+			     span->actor, span->reason, span->stack, span->waker, span->waker_stack,
+			     link->count);
+	}
+	return rows_adopt(table);
+}
+
+void explanation_write_members(struct json *json, struct model *model, const struct chain *chain)
+{
+	g_autofree char *summary = chain ? sentence_of_chain(model, chain) : g_strdup("");
+	struct time_range wait = chain ? chain->wait : (struct time_range){ 0 };
+	AUTO(rows) *links = explanation_rows(model, chain);
+	struct table *table = table_new(model, holder_columns);
+
+	for (unsigned i = 0; chain && i < chain->holders->len; i++) {
+		const struct holder *holder = &g_array_index(chain->holders, struct holder, i);
+
+		table_append(table, holder->actor, holder->state, holder->duration_ns);
+	}
+	AUTO(rows) *holders = rows_adopt(table);
+
+	json_text(json_key(json, "summary"), summary);
+	json_integer(json_key(json, "time_ns"), wait.from_ns);
+	json_integer(json_key(json, "duration_ns"), wait.to_ns - wait.from_ns);
+	json_rows(json_key(json, "chain"), &(struct sheet){ links, NO_LIMIT });
+	json_rows(json_key(json, "cpu_holders"), &(struct sheet){ holders, NO_LIMIT });
+}
+
+static G_GNUC_PRINTF(2, 3) void write_line(FILE *out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *raw = g_strdup_vprintf(format, arguments);
+	g_autofree char *text = text_printable(raw);
+
+	va_end(arguments);
+	fprintf(out, "%s\n", text);
+}
+
+/* The kernel's frames come last, and share a line, since one system call takes ten of them. */
+static void write_stack(FILE *out, const struct model *model, uint32_t stack)
+{
+	const struct code *code = model->code;
+	g_autoptr(GArray) functions = g_array_new(false, false, sizeof(uint32_t));
+	g_autoptr(GString) kernel = g_string_new(NULL);
+
+	if (stack_is_cut(code_path_functions(code, code_stack(code, stack)->path, functions)))
+		write_line(out, "      (truncated)");
+	for (unsigned i = functions->len; i-- > 0;) {
+		const struct code_function *function =
+			code_function(code, g_array_index(functions, uint32_t, i));
+		bool is_same_module =
+			kernel->len &&
+			function->module_name ==
+				code_function(code, g_array_index(functions, uint32_t, i + 1))
+					->module_name;
+
+		if (!function->is_in_kernel)
+			write_line(out, "      %s", model_text(model, function->label));
+		else
+			g_string_append_printf(kernel, "%s%s", kernel->len ? " > " : "",
+					       model_text(model, is_same_module ? function->name
+										: function->label));
+	}
+	if (kernel->len)
+		write_line(out, "      %s", kernel->str);
+}
+
+static void append_time(GString *line, const char *before, int64_t time_ns)
+{
+	g_autofree char *time = time_format(time_ns);
+
+	g_string_append_printf(line, "%s%s", before, time);
+}
+
+static void write_heading(FILE *out, const struct model *model, const struct chain *chain,
+			  unsigned index)
+{
+	const struct link *link = chain_link(chain, index);
+	const struct span *span = &link->span;
+	const struct actor *actor = actors_get(model->actors, span->actor);
+	g_autoptr(GString) line = g_string_new(span_state_names[span->state]);
+
+	append_time(line, " ", link->duration_ns);
+	if (span->reason)
+		g_string_append_printf(line, " (%s)", model_text(model, span->reason));
+	if (link->count > 1 && span->state != SPAN_RUNNING)
+		g_string_append_printf(line, " in %" PRId64 " waits, the longest", link->count);
+	if (link->count == 1 || span->state != SPAN_RUNNING)
+		g_string_append_printf(line, " from %.6fs", (double)span->from_ns / NS_PER_S);
+	if (index == 0 && span->state == SPAN_BLOCKED && chain->wait.to_ns > span->to_ns)
+		append_time(line, ", then off the CPU ", chain->wait.to_ns - span->to_ns);
+	if (span->state == SPAN_RUNNING && span->stack)
+		g_string_append(line, ", mostly in");
+	write_line(out, "%u. %s (%s, tid %u): %s", index + 1, model_text(model, actor->thread_name),
+		   model_text(model, actor->process_name), actor->tid, line->str);
+}
+
+static void write_waker(FILE *out, const struct model *model, const struct span *span)
+{
+	const struct actor *waker = actors_get(model->actors, span->waker);
+	const char *sender =
+		model_text(model, actors_get(model->actors, waker->sender)->thread_name);
+
+	if (!span->waker)
+		return;
+	write_line(out, "   %s by %s%s%s", span->state == SPAN_READY ? "started" : "woken",
+		   model_text(model, waker->thread_name), *sender ? ", with a packet from " : "",
+		   sender);
+	write_stack(out, model, span->waker_stack);
+}
+
+static void write_holders(FILE *out, const struct model *model, const GArray *holders)
+{
+	g_autoptr(GString) line = g_string_new(NULL);
+
+	for (unsigned i = 0; i < MIN(holders->len, MOST_HOLDERS_SHOWN); i++) {
+		const struct holder *holder = &g_array_index(holders, struct holder, i);
+
+		g_string_append_printf(line, "%s %s", i ? "," : "", sentence_holder(model, holder));
+		append_time(line, " ", holder->duration_ns);
+	}
+	if (holders->len > MOST_HOLDERS_SHOWN)
+		g_string_append_printf(line, " and %u more", holders->len - MOST_HOLDERS_SHOWN);
+	if (holders->len)
+		write_line(out, "   the CPU went to:%s", line->str);
+}
+
+void explanation_write_text(FILE *out, const struct model *model, const struct chain *chain)
+{
+	g_autofree char *sentence = sentence_of_chain(model, chain);
+
+	write_line(out, "%s", sentence);
+	for (unsigned i = 0; i < chain->links->len; i++) {
+		const struct span *span = &chain_link(chain, i)->span;
+
+		fputc('\n', out);
+		write_heading(out, model, chain, i);
+		write_stack(out, model, span->stack);
+		write_waker(out, model, span);
+		if (span->state == SPAN_READY)
+			write_holders(out, model, chain->holders);
+	}
+}

@@ -1,0 +1,186 @@
+#include "report/why/why.h"
+
+#include "base/text.h"
+#include "query/filter.h"
+#include "query/waits/stalls.h"
+#include "report/quality.h"
+#include "report/why/explanation.h"
+#include "report/why/sentence.h"
+
+enum {
+	TEXT_STALLS = 10
+};
+
+struct why_answer {
+	struct schedule *schedule;
+	struct rows *rows; /* those that the question was about */
+	bool is_list;
+	GPtrArray *chains;
+	size_t stall_count; /* there may be more than have chains */
+};
+
+static const struct column stall_columns[] = {
+	{ "time_ns", COLUMN_NS, 0 },
+	{ "duration_ns", COLUMN_NS, 1 },
+	ACTOR_COLUMNS(2),
+	{ "state", COLUMN_KEYWORD, 3, span_state_name },
+	{ "reason", COLUMN_TEXT, 4 },
+	{ "summary", COLUMN_TEXT, 5 },
+	{ 0 },
+};
+
+void why_answer_free(struct why_answer *answer)
+{
+	g_ptr_array_unref(answer->chains);
+	rows_free(answer->rows);
+	schedule_free(answer->schedule);
+	g_free(answer);
+}
+
+static struct error *narrow(struct rows *rows, const struct report_request *request,
+			    struct why_question question)
+{
+	struct time_range range = request->selection.range;
+	int64_t duration_ns = trace_summary(request->model->trace)->duration_ns;
+
+	if (!rows->count)
+		return error_new(
+			ERROR_FAILED,
+			"%s has no context switches; record with the flags CSWITCH+DISPATCHER",
+			request->path);
+	if (question.at_ns >= duration_ns) {
+		g_autofree char *duration = time_format(duration_ns);
+
+		return error_new(ERROR_USAGE, "--at is after the trace's end, at %s", duration);
+	}
+	if (question.thread)
+		TRY(stalls_keep_threads(rows, question.thread));
+	if (question.at_ns != NO_VALUE)
+		rows_keep_range(rows, (struct time_range){ question.at_ns, question.at_ns + 1 });
+	rows_keep_range(rows, range);
+	for (char *const *condition = request->selection.conditions; condition && *condition;
+	     condition++)
+		TRY(rows_keep_where(rows, *condition));
+	return NULL;
+}
+
+static void list_stalls(struct why_answer *answer, const struct report_request *request)
+{
+	g_autoptr(GArray) stalls = stalls_list(answer->schedule, answer->rows);
+	size_t limit = request->limit == NO_LIMIT && request->format == FORMAT_TEXT
+			       ? TEXT_STALLS
+			       : request->limit;
+
+	answer->is_list = true;
+	answer->stall_count = stalls->len;
+	for (size_t i = 0; i < MIN(stalls->len, limit); i++)
+		g_ptr_array_add(
+			answer->chains,
+			chain_follow(answer->schedule, &g_array_index(stalls, struct span, i)));
+}
+
+struct error *why_ask(const struct report_request *request, struct why_question question,
+		      struct why_answer **out)
+{
+	AUTO(why_answer) *answer = g_new0(struct why_answer, 1);
+	struct span span = { 0 };
+
+	answer->schedule = schedule_load(request->model);
+	answer->rows = rows_all(answer->schedule->threads->table);
+	answer->chains = g_ptr_array_new_with_free_func((GDestroyNotify)chain_free);
+	TRY(narrow(answer->rows, request, question));
+	if (!question.thread) {
+		list_stalls(answer, request);
+	} else if (stalls_find_longest_wait(answer->schedule, answer->rows, &span)) {
+		g_ptr_array_add(answer->chains, chain_follow(answer->schedule, &span));
+	} else if (question.at_ns != NO_VALUE && answer->rows->count) {
+		span = span_at(answer->rows->table, answer->rows->indexes[0]);
+		g_ptr_array_add(answer->chains, chain_follow(answer->schedule, &span));
+	} else if (question.at_ns != NO_VALUE) {
+		return error_new(ERROR_FAILED, "thread '%.80s' did not exist at that time",
+				 question.thread);
+	}
+	*out = take(answer);
+	return NULL;
+}
+
+static struct rows *stall_rows(struct model *model, const GPtrArray *chains)
+{
+	struct table *table = table_new(model, stall_columns);
+
+	for (unsigned i = 0; i < chains->len; i++) {
+		const struct link *first = chain_link(chains->pdata[i], 0);
+		g_autofree char *summary = sentence_of_chain(model, chains->pdata[i]);
+
+		table_append(table, first->span.from_ns, first->duration_ns, first->span.actor,
+			     first->span.state, first->span.reason, model_intern(model, summary));
+	}
+	return rows_adopt(table);
+}
+
+static void write_list(const struct report_request *request, const struct why_answer *answer)
+{
+	static const char *const columns[] = { "duration_ns", "time_ns", "tid", "summary", NULL };
+	AUTO(rows) *stalls = stall_rows(request->model, answer->chains);
+	g_autofree char *shortest = time_format(SHORTEST_STALL_NS);
+
+	if (!answer->stall_count) {
+		fprintf(request->out,
+			"No thread stalled for %s or more. `why --thread NAME` explains idle waits too.\n",
+			shortest);
+		return;
+	}
+	fputs("The worst stall of each thread, leaving out idle waits:\n\n", request->out);
+	text_table_write(request->out, &(struct sheet){ stalls, NO_LIMIT, columns });
+	if (answer->stall_count > stalls->count)
+		fprintf(request->out, "... %zu more; a larger --limit shows them\n",
+			answer->stall_count - stalls->count);
+	if (!stalls->count)
+		return;
+	g_autofree char *path = text_printable(request->path);
+	/* Rounded up, so that it falls inside the wait. */
+	int64_t at_us = rows_number(stalls, 0, "time_ns") / NS_PER_US + 1;
+
+	fprintf(request->out, "\nFor its stacks: xlens why %s --thread %u --at %.3fms\n", path,
+		(unsigned)rows_number(stalls, 0, "tid"), (double)at_us / 1000);
+}
+
+static void write_json(const struct report_request *request, const struct why_answer *answer,
+		       const struct chain *worst)
+{
+	AUTO(json) *json = json_new(request->out);
+
+	json_begin_object(json);
+	explanation_write_members(json, request->model, worst);
+	if (answer->is_list) {
+		json_begin_array(json_key(json, "stalls"));
+		for (unsigned i = 0; i < answer->chains->len; i++) {
+			json_begin_object(json);
+			explanation_write_members(json, request->model, answer->chains->pdata[i]);
+			json_end_object(json);
+		}
+		json_end_array(json);
+	}
+	json_end_object(json);
+}
+
+void why_write(const struct report_request *request, const struct why_answer *answer)
+{
+	const struct chain *worst = answer->chains->len ? answer->chains->pdata[0] : NULL;
+
+	if (request->format == FORMAT_JSON) {
+		write_json(request, answer, worst);
+	} else if (request->format == FORMAT_CSV) {
+		AUTO(rows) *rows = answer->is_list ? stall_rows(request->model, answer->chains)
+						   : explanation_rows(request->model, worst);
+
+		csv_write(request->out, &(struct sheet){ rows, NO_LIMIT });
+	} else if (answer->is_list) {
+		write_list(request, answer);
+	} else if (worst) {
+		explanation_write_text(request->out, request->model, worst);
+	} else {
+		fputs("That thread never waited here.\n", request->out);
+	}
+	quality_report(request, answer->rows);
+}

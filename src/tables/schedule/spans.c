@@ -1,0 +1,220 @@
+#include "tables/schedule/spans.h"
+
+#include "tables/actors.h"
+#include "tables/schedule/stretches.h"
+#include "trace/reasons.h"
+
+const char *const span_state_names[SPAN_STATE_COUNT] = {
+	[SPAN_UNKNOWN] = "unknown",
+	[SPAN_RUNNING] = "running",
+	[SPAN_INTERRUPTED] = "interrupted",
+	[SPAN_PAUSED] = "paused",
+	[SPAN_READY] = "ready",
+	[SPAN_BLOCKED] = "blocked",
+	[SPAN_IDLE] = "idle",
+	[SPAN_UNTRACED] = "untraced",
+	[SPAN_OFFLINE] = "offline",
+};
+
+G_STATIC_ASSERT(SPAN_STATE_COUNT <= G_N_ELEMENTS(((struct model *)NULL)->state_names));
+
+int64_t span_state_name(const struct model *model, int64_t state)
+{
+	return model->state_names[state];
+}
+
+struct span span_at(const struct table *table, size_t row)
+{
+	int64_t values[SPANS_VECTOR_COUNT] = { 0 };
+
+	for (int i = 0; i < SPANS_VECTOR_COUNT && table->vectors[i].values; i++)
+		values[i] = vector_get(&table->vectors[i], row);
+	return (struct span){
+		.from_ns = values[SPANS_TIME],
+		.to_ns = values[SPANS_TIME] + values[SPANS_DURATION],
+		.state = (enum span_state)values[SPANS_STATE],
+		.cpu = (uint32_t)values[SPANS_CPU],
+		.actor = (uint32_t)values[SPANS_ACTOR],
+		.reason = (uint32_t)values[SPANS_REASON],
+		.stack = (uint32_t)values[SPANS_STACK],
+		.waker = (uint32_t)values[SPANS_WAKER],
+		.waker_stack = (uint32_t)values[SPANS_WAKER_STACK],
+	};
+}
+
+struct span_writer *span_writer_new(struct table *table, struct time_range range)
+{
+	struct model *model = table->model;
+	struct span_writer *writer = g_new(struct span_writer, 1);
+
+	*writer = (struct span_writer){ table, range, table_column(table, "waker"),
+					.suspended = stretches_suspended(model) };
+	writer->doubts = doubts_load(model);
+	table->narrow_vectors = ~(1U << SPANS_TIME | 1U << SPANS_DURATION);
+	for (enum span_state state = 0; state < SPAN_STATE_COUNT; state++)
+		model->state_names[state] = (uint32_t)model_intern(model, span_state_names[state]);
+	model_actors(model);
+	return writer;
+}
+
+void span_writer_free(struct span_writer *writer)
+{
+	doubts_free(writer->doubts);
+	g_array_unref(writer->suspended);
+	g_free(writer);
+}
+
+struct track track_new(const struct span_writer *writer, struct time_range life, uint32_t actor,
+		       uint32_t cpu)
+{
+	int64_t duration_ns = trace_summary(writer->table->model->trace)->duration_ns;
+
+	life = (struct time_range){ MAX(life.from_ns, 0), MIN(life.to_ns, duration_ns) };
+	return (struct track){ { .from_ns = INT64_MIN, .cpu = cpu, .actor = actor }, life };
+}
+
+static bool is_on_cpu(const struct span *span)
+{
+	return span->state == SPAN_RUNNING || span->state == SPAN_INTERRUPTED;
+}
+
+/* A thread that is off the CPU could have been woken, and run, on any of them. */
+static int64_t first_doubt(const struct span_writer *writer, const struct track *track,
+			   const struct span *span)
+{
+	return doubts_first(writer->doubts,
+			    writer->is_of_threads && !is_on_cpu(span) ? ANY_CPU : span->cpu,
+			    track->has_state ? span->from_ns : track->life.from_ns);
+}
+
+bool track_is_in_doubt(const struct span_writer *writer, const struct track *track, int64_t time_ns)
+{
+	return track->open.state == SPAN_UNKNOWN ||
+	       first_doubt(writer, track, &track->open) < time_ns;
+}
+
+bool track_infer(const struct span_writer *writer, struct track *track, int64_t time_ns,
+		 struct span before)
+{
+	if (track->has_state || first_doubt(writer, track, &before) < time_ns)
+		return false;
+	before.from_ns = MIN(track->life.from_ns, time_ns);
+	before.actor = before.actor ?: track->open.actor;
+	track->open = before;
+	return track->has_state = true;
+}
+
+static void append(const struct span_writer *writer, struct track *track, struct span span)
+{
+	struct table *table = writer->table;
+	int64_t values[] = { span.from_ns,    span.to_ns - span.from_ns,
+			     span.state,      span.cpu,
+			     span.actor,      span.reason,
+			     span.stack,      span.waker,
+			     span.waker_stack };
+
+	if (span.to_ns <= writer->range.from_ns || span.from_ns >= writer->range.to_ns)
+		return;
+	if (span.state == SPAN_UNKNOWN && track->unknown_row) {
+		size_t row = track->unknown_row - 1;
+
+		vector_set(&table->vectors[SPANS_DURATION], row,
+			   span.to_ns - vector_get(&table->vectors[SPANS_TIME], row));
+		return;
+	}
+	table_append_values(table, values,
+			    writer->is_of_threads ? SPANS_VECTOR_COUNT : SPANS_STACK);
+	track->unknown_row = span.state == SPAN_UNKNOWN ? table->row_count : 0;
+}
+
+/* Time on a CPU is split at an exec or a rename. A wait stays whole, under its last name. */
+static void write_under_names(const struct span_writer *writer, struct track *track,
+			      struct span span)
+{
+	const struct actors *actors = writer->table->model->actors;
+
+	if (span.from_ns >= span.to_ns)
+		return;
+	for (const struct actor *actor;
+	     (actor = actors_get(actors, span.actor))->next && actor->next_ns < span.to_ns;
+	     span.actor = actor->next) {
+		struct span part = span;
+
+		if (!is_on_cpu(&span) || actor->next_ns <= span.from_ns)
+			continue;
+		part.to_ns = span.from_ns = actor->next_ns;
+		append(writer, track, part);
+	}
+	append(writer, track, span);
+}
+
+static struct span blank(const struct span_writer *writer, struct span span, enum span_state state)
+{
+	return (struct span){ span.from_ns, span.to_ns, state,
+			      writer->is_of_threads ? NO_CPU : span.cpu,
+			      writer->is_of_threads ? span.actor : NOBODY };
+}
+
+static void write_around_suspends(const struct span_writer *writer, struct track *track,
+				  struct span span)
+{
+	span.from_ns = MAX(span.from_ns, track->life.from_ns);
+	span.to_ns = MIN(span.to_ns, track->life.to_ns);
+	for (const struct time_range *sleep;
+	     span.from_ns < span.to_ns &&
+	     (sleep = stretches_next(writer->suspended, span.from_ns)) &&
+	     sleep->from_ns < span.to_ns;) {
+		struct span before = span;
+		struct span paused = blank(writer, span, SPAN_PAUSED);
+
+		before.to_ns = paused.from_ns = MAX(sleep->from_ns, span.from_ns);
+		before.waker = before.waker_stack = 0;
+		paused.to_ns = span.from_ns = MIN(sleep->to_ns, span.to_ns);
+		paused.reason = (uint32_t)model_intern(writer->table->model, REASON_SUSPEND);
+		write_under_names(writer, track, before);
+		write_under_names(writer, track, paused);
+	}
+	write_under_names(writer, track, span);
+}
+
+void track_advance(const struct span_writer *writer, struct track *track, int64_t time_ns,
+		   struct span next)
+{
+	struct span span = track->open;
+	int64_t doubt_ns =
+		span.state == SPAN_UNKNOWN ? span.from_ns : first_doubt(writer, track, &span);
+
+	span.to_ns = next.from_ns = MAX(time_ns, span.from_ns);
+	struct span unknown = blank(writer, span, SPAN_UNKNOWN);
+
+	if (doubt_ns < span.to_ns) {
+		span.to_ns = unknown.from_ns = doubt_ns;
+		span.waker = span.waker_stack = 0;
+		write_around_suspends(writer, track, span);
+		span = unknown;
+	}
+	write_around_suspends(writer, track, span);
+	track->open = next;
+	track->has_state = true;
+}
+
+void track_interrupt(const struct span_writer *writer, struct track *track,
+		     const struct moment *interrupt)
+{
+	int64_t end_ns = interrupt->time_ns + moment_get(interrupt, INTERRUPT_ELAPSED);
+	struct span resumed = track->open;
+	struct span handling = resumed;
+
+	if (end_ns <= resumed.from_ns)
+		return;
+	handling.state = SPAN_INTERRUPTED;
+	handling.reason = model_string(writer->table->model, interrupt->events, interrupt->row,
+				       INTERRUPT_NAME);
+	track_advance(writer, track, interrupt->time_ns, handling);
+	track_advance(writer, track, end_ns, resumed);
+}
+
+void track_finish(const struct span_writer *writer, struct track *track)
+{
+	track_advance(writer, track, track->life.to_ns, (struct span){ 0 });
+}

@@ -1,0 +1,268 @@
+/* Each thread's life, as the spans in which it ran, was interrupted, was ready or was blocked. */
+#include "tables/actors.h"
+#include "tables/catalog.h"
+#include "tables/code.h"
+#include "tables/schedule/reasons.h"
+#include "tables/schedule/spans.h"
+#include "trace/reasons.h"
+
+/* A wake-up can come just before its thread has left the CPU to wait for it. */
+#define EARLY_WAKE_WITHIN_NS NS_PER_MS
+
+struct thread {
+	struct track track;
+	bool is_new;		   /* it was born during the trace */
+	int64_t early_wake_ns;	   /* of a wake-up that came while it ran; 0 if none has */
+	uint32_t queue;		   /* the CPU that it is on, or waits for */
+	int64_t queued_ns;	   /* since when */
+	int64_t longest_queued_ns; /* in the open span, whose `cpu` is that queue */
+};
+
+struct replay {
+	struct model *model;
+	struct span_writer *writer;
+	struct reasons *reasons;
+	struct thread *threads; /* by life; the first takes the events of those that have none */
+	bool has_wakes;
+	uint32_t woken_reason;
+	uint32_t new_reason;
+	uint32_t actor; /* of the thread that was last looked up */
+};
+
+static const struct column columns[] = {
+	SPAN_COLUMNS,
+	STACK_COLUMNS(SPANS_STACK),
+	WAKER_COLUMNS(SPANS_WAKER, SPANS_WAKER_STACK),
+	{ 0 },
+};
+
+static struct thread *find_thread(struct replay *replay, const struct moment *moment,
+				  unsigned field)
+{
+	struct actors *actors = replay->model->actors;
+
+	replay->actor =
+		actors_thread_at(actors, (uint32_t)moment_get(moment, field), moment->time_ns);
+	return &replay->threads[actors_get(actors, replay->actor)->life];
+}
+
+/* A ready thread can be moved between CPUs. Its span is of the one that it waited longest for. */
+static void leave_queue(struct thread *thread, int64_t time_ns)
+{
+	struct span *open = &thread->track.open;
+	int64_t waited_ns = time_ns - MAX(thread->queued_ns, open->from_ns);
+
+	if (open->state == SPAN_READY && thread->queue != NO_CPU &&
+	    waited_ns > thread->longest_queued_ns) {
+		thread->longest_queued_ns = waited_ns;
+		open->cpu = thread->queue;
+	}
+	thread->queued_ns = time_ns;
+}
+
+static void begin(struct replay *replay, struct thread *thread, int64_t time_ns, struct span next)
+{
+	leave_queue(thread, time_ns);
+	next.actor = replay->actor;
+	track_advance(replay->writer, &thread->track, time_ns, next);
+	thread->queue = next.cpu;
+	thread->longest_queued_ns = 0;
+}
+
+/* Where nothing is known to be lost, an event that cannot follow the open span discredits it. */
+static void expect(struct replay *replay, struct thread *thread, int64_t time_ns,
+		   bool is_as_expected)
+{
+	if (!is_as_expected && !track_is_in_doubt(replay->writer, &thread->track, time_ns))
+		thread->track.open.state = SPAN_UNKNOWN;
+}
+
+/* `first` is the field of the state, which the reason and the stack follow. */
+static struct span recorded_span(struct replay *replay, const struct moment *moment, uint32_t cpu,
+				 unsigned first)
+{
+	int64_t state = moment_get(moment, first);
+	struct span span = {
+		.state = state == SCHEDULED_READY     ? SPAN_READY
+			 : state == SCHEDULED_BLOCKED ? SPAN_BLOCKED
+			 : state == SCHEDULED_RUNNING ? SPAN_RUNNING
+						      : SPAN_UNKNOWN,
+		.cpu = cpu,
+		.reason = model_string(replay->model, moment->events, moment->row, first + 1),
+		.stack = code_valid_stack(replay->model->code, moment_get(moment, first + 2)),
+	};
+
+	if (span.state == SPAN_BLOCKED)
+		span.reason = reasons_refine(replay->reasons, span.reason, span.stack);
+	return span;
+}
+
+static void leave_cpu(struct replay *replay, const struct moment *moment, uint32_t cpu)
+{
+	struct thread *thread = find_thread(replay, moment, CSWITCH_OLD_TID);
+	const struct span *open = &thread->track.open;
+
+	track_infer(replay->writer, &thread->track, moment->time_ns,
+		    (struct span){ .state = SPAN_RUNNING, .cpu = cpu });
+	expect(replay, thread, moment->time_ns, open->state == SPAN_RUNNING && open->cpu == cpu);
+	begin(replay, thread, moment->time_ns,
+	      recorded_span(replay, moment, cpu, CSWITCH_OLD_STATE));
+}
+
+static struct span span_before_first_event(const struct replay *replay, const struct thread *thread,
+					   bool is_ready)
+{
+	return (struct span){ .state = is_ready || thread->is_new ? SPAN_READY : SPAN_BLOCKED,
+			      .cpu = NO_CPU,
+			      .reason = thread->is_new ? replay->new_reason : 0 };
+}
+
+static void get_cpu(struct replay *replay, const struct moment *moment, uint32_t cpu)
+{
+	struct thread *thread = find_thread(replay, moment, CSWITCH_NEW_TID);
+	struct span *open = &thread->track.open;
+
+	track_infer(replay->writer, &thread->track, moment->time_ns,
+		    span_before_first_event(replay, thread, replay->has_wakes));
+	expect(replay, thread, moment->time_ns,
+	       open->state == SPAN_READY || open->state == SPAN_BLOCKED);
+	if (open->state == SPAN_BLOCKED && thread->early_wake_ns &&
+	    open->from_ns - thread->early_wake_ns < EARLY_WAKE_WITHIN_NS &&
+	    !track_is_in_doubt(replay->writer, &thread->track, moment->time_ns)) {
+		open->state = SPAN_READY;
+		open->reason = replay->woken_reason;
+	}
+	thread->queue = cpu;
+	thread->early_wake_ns = 0;
+	begin(replay, thread, moment->time_ns, (struct span){ .state = SPAN_RUNNING, .cpu = cpu });
+}
+
+static void wake(struct replay *replay, const struct moment *moment)
+{
+	uint32_t waker = resolve_waker(replay->model, moment->events, moment->row);
+	struct thread *thread = find_thread(replay, moment, WAKE_TID);
+	struct span *open = &thread->track.open;
+	bool is_first = track_infer(replay->writer, &thread->track, moment->time_ns,
+				    span_before_first_event(replay, thread, false));
+	bool is_sure = !track_is_in_doubt(replay->writer, &thread->track, moment->time_ns);
+
+	if (is_sure && (open->state == SPAN_BLOCKED || is_first)) {
+		open->waker = waker;
+		open->waker_stack =
+			code_valid_stack(replay->model->code, moment_get(moment, WAKE_STACK));
+	}
+	thread->early_wake_ns = is_sure && open->state == SPAN_RUNNING ? moment->time_ns : 0;
+	if (!is_sure || open->state == SPAN_BLOCKED)
+		begin(replay, thread, moment->time_ns,
+		      (struct span){ .state = SPAN_READY,
+				     .cpu = is_sure ? thread->queue : NO_CPU,
+				     .reason = replay->woken_reason,
+				     .stack = is_sure ? open->stack : 0 });
+}
+
+static void migrate(struct replay *replay, const struct moment *moment)
+{
+	struct thread *thread = find_thread(replay, moment, MIGRATION_TID);
+
+	leave_queue(thread, moment->time_ns);
+	thread->queue = (uint32_t)moment_get(moment, MIGRATION_CPU);
+}
+
+/* A census races with the events, so it counts only where they have nothing to say. */
+static void take_census(struct replay *replay, const struct moment *moment)
+{
+	struct thread *thread = find_thread(replay, moment, CENSUS_TID);
+	struct span found = recorded_span(replay, moment, (uint32_t)moment_get(moment, CENSUS_CPU),
+					  CENSUS_STATE);
+
+	if (found.state == SPAN_UNKNOWN)
+		thread->track.open.state = SPAN_UNKNOWN;
+	if (track_is_in_doubt(replay->writer, &thread->track, moment->time_ns))
+		begin(replay, thread, moment->time_ns, found);
+}
+
+static void interrupt(struct replay *replay, const struct moment *moment)
+{
+	struct thread *thread = find_thread(replay, moment, INTERRUPT_TID);
+	struct span running = { .state = SPAN_RUNNING,
+				.cpu = (uint32_t)moment_get(moment, INTERRUPT_CPU) };
+
+	track_infer(replay->writer, &thread->track, moment->time_ns, running);
+	if (track_is_in_doubt(replay->writer, &thread->track, moment->time_ns))
+		begin(replay, thread, moment->time_ns, running);
+	if (thread->track.open.state == SPAN_RUNNING)
+		track_interrupt(replay->writer, &thread->track, moment);
+}
+
+static void replay_moment(struct replay *replay, const struct moment *moment)
+{
+	switch (moment->kind) {
+	case EVENT_SWITCH:
+		leave_cpu(replay, moment, (uint32_t)moment_get(moment, CSWITCH_CPU));
+		get_cpu(replay, moment, (uint32_t)moment_get(moment, CSWITCH_CPU));
+		break;
+	case EVENT_WAKE:
+		wake(replay, moment);
+		break;
+	case EVENT_MIGRATION:
+		migrate(replay, moment);
+		break;
+	case EVENT_THREAD_STATE:
+		take_census(replay, moment);
+		break;
+	default:
+		interrupt(replay, moment);
+	}
+}
+
+static struct thread *make_threads(const struct span_writer *writer, const GArray *lives)
+{
+	struct thread *threads = g_new0(struct thread, lives->len + 1);
+
+	for (unsigned i = 0; i < lives->len; i++) {
+		const struct thread_life *life = &g_array_index(lives, struct thread_life, i);
+
+		threads[i + 1] = (struct thread){
+			track_new(writer, (struct time_range){ life->start_ns, life->end_ns },
+				  life->first_actor, NO_CPU),
+			.is_new = life->start_ns >= 0,
+			.queue = NO_CPU,
+		};
+	}
+	return threads;
+}
+
+static void fill(struct table *table, struct time_range range)
+{
+	static const enum event_kind kinds[] = { EVENT_THREAD_STATE, EVENT_WAKE, EVENT_MIGRATION,
+						 EVENT_SWITCH, EVENT_INTERRUPT };
+	struct model *model = table->model;
+	const struct trace_summary *summary = trace_summary(model->trace);
+	bool has_schedule = summary->rows[EVENT_SWITCH] || summary->rows[EVENT_THREAD_STATE];
+	AUTO(reasons) *reasons = reasons_new(model);
+
+	if (!has_schedule || range.from_ns >= range.to_ns)
+		return;
+	AUTO(timeline) *timeline = timeline_load(model, kinds, G_N_ELEMENTS(kinds));
+	AUTO(span_writer) *writer = span_writer_new(table, range);
+	g_autofree struct thread *threads = make_threads(writer, model->actors->threads);
+	struct replay replay = {
+		model,
+		writer,
+		reasons,
+		threads,
+		summary->rows[EVENT_WAKE] > 0,
+		.woken_reason = (uint32_t)model_intern(model, REASON_WOKEN),
+		.new_reason = (uint32_t)model_intern(model, REASON_NEW),
+	};
+
+	for (struct moment moment; timeline_next(timeline, &moment);)
+		replay_moment(&replay, &moment);
+	for (unsigned life = 1; life <= model->actors->threads->len; life++) {
+		leave_queue(&threads[life], threads[life].track.life.to_ns);
+		track_finish(writer, &threads[life].track);
+	}
+}
+
+const struct table_type states_table = { "states", "a span of one thread's life", columns, fill,
+					 "CSWITCH" };
