@@ -44,12 +44,13 @@ class Profiler(ABC):
 
 class Xlens(Profiler):
     trace = "trace.xlens"
+    OPTIONS = ["-e", "SysProf", "-o", trace]
 
     def record(self, command: str) -> str:
-        return run("xlens", "record", "-o", self.trace, "--", *shlex.split(command))
+        return run("xlens", "record", *self.OPTIONS, "--", *shlex.split(command))
 
     def attach(self, pid: int) -> int:
-        run("xlens", "start", "-o", self.trace, "-p", str(pid))
+        run("xlens", "start", *self.OPTIONS, "-p", str(pid))
         return int(json.loads(run("xlens", "sessions", "--format=json"))[0]["pid"])
 
     def stop(self) -> None:

@@ -28,6 +28,12 @@ def run(*command: str) -> str:
     ).stdout
 
 
+def build_workload(name: str) -> None:
+    """One of the tests' programs, into the current folder."""
+    source = CHECKOUT / "tests" / "workloads" / f"{name}.c"
+    run("gcc", "-O2", "-D_GNU_SOURCE", "-pthread", "-o", name, str(source))
+
+
 def seconds_to_run(*command: str) -> float:
     start = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

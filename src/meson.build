@@ -156,11 +156,17 @@ core_sources = files(
   'report/why/explanation.c',
   'report/why/sentence.c',
   'report/why/why.c',
+  'report/xperf/cswitch.c',
+  'report/xperf/dpcisr.c',
+  'report/xperf/dump_lifetimes.c',
+  'report/xperf/dump_schedule.c',
+  'report/xperf/dump_stacks.c',
   'report/xperf/dumper.c',
   'report/xperf/layout.c',
   'report/xperf/marks.c',
   'report/xperf/process.c',
   'report/xperf/profile.c',
+  'report/xperf/readythread.c',
   'report/xperf/tracestats.c',
 )
 

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILDS, Box
+pytest.register_assert_rewrite("support")
+
+from support import BUILDS, Box  # noqa: E402
 
 
 @pytest.fixture(params=BUILDS)

@@ -105,3 +105,17 @@ def whole_share(samples):
 def prose(text):
     """Undoes the folding of lines."""
     return " ".join(text.split())
+
+
+def assert_states_add_up(box, trace="trace.xlens", may_be_unknown=False):
+    """Each thread's spans are as long as its life."""
+    lives = box.query("threads", trace=trace)
+    sums = {
+        row["tid"]: row["duration_ns"] for row in box.json("query", trace, "states", "--by=tid")
+    }
+    expected = Counter()
+    for life in lives:
+        expected[life["tid"]] += life["duration_ns"]
+    assert lives and sums == +expected
+    if not may_be_unknown:
+        assert box.query("states", "state=unknown", trace=trace) == []

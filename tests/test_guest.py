@@ -6,7 +6,16 @@ import tarfile
 
 import pytest
 
-from support import BUILDS, ROOT, Box, compile_workload, functions, prose, whole_share
+from support import (
+    BUILDS,
+    ROOT,
+    Box,
+    assert_states_add_up,
+    compile_workload,
+    functions,
+    prose,
+    whole_share,
+)
 
 BUILD = BUILDS["optimised"]
 DISK_BYTES = 16 << 20
@@ -70,7 +79,7 @@ def guest(tmp_path_factory):
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=400,
+        timeout=240,
     ).stdout
     assert "+ sync" in console, console[-4000:]
     with tarfile.open(folder / "disk") as results:
@@ -136,3 +145,68 @@ def test_hidden_kernel_symbols(guest):
     }
     assert "kernel.kptr_restrict" in prose(guest.report(trace="hidden.xlens"))
     assert (guest.folder / "kptr_restrict").read_text() == "2\n"
+
+
+def test_all_time_is_accounted_for(guest):
+    for trace in ["system.xlens", "disk.xlens", "hotplug.xlens", "suspend.xlens"]:
+        assert_states_add_up(guest, trace)
+    [first] = guest.query("states", "pid=2", "time_ns=0", trace="system.xlens")
+    assert (first["thread"], first["reason"]) == ("kthreadd", "idle")
+    assert "vmlinux!kthreadd" in first["stack"]
+
+
+def test_time_outside_the_cgroup_is_unknown(guest):
+    assert_states_add_up(guest, "jobs.xlens", may_be_unknown=True)
+    for name, unknown_end in [("resident", -1), ("newcomer", 0)]:
+        [process] = guest.query("processes", f"process={name}", trace="jobs.xlens")
+        spans = guest.query("states", f"pid={process['pid']}", trace="jobs.xlens")
+        assert spans[unknown_end]["state"] == "unknown"
+        assert "running" in {span["state"] for span in spans}
+
+
+def test_a_disks_interrupts(guest):
+    runs = guest.query("interrupts", "function=nvme_irq", trace="disk.xlens")
+    assert len(runs) >= 250
+    assert all(run["kind"] == "isr" and run["name"].startswith("nvme0q") for run in runs)
+    waits = guest.query("states", "process=dd", "state=blocked", trace="disk.xlens")
+    assert waits and {wait["reason"] for wait in waits} == {"disk"}
+    assert all(re.fullmatch(r"\((nvme0q\d|BLOCK)\)", wait["waker"]) for wait in waits)
+    assert guest.query("wakeups", "waker=spin", "thread=dd", trace="disk.xlens") == []
+    # Emulated handlers are slow, so this disk's driver is one to blame.
+    slow = guest.json("report", "disk.xlens")["slow_interrupts"]
+    assert ("vmlinux", "nvme_irq") in {(row["module"], row["function"]) for row in slow}
+    assert "ISRs over 25 us" in guest.report(trace="disk.xlens")
+
+
+def test_remembered_stacks(guest):
+    counts = guest.info("disk.xlens")["remembered_stacks"]
+    assert [(row["checked"] > 20, row["wrong"]) for row in counts] == [(True, 0), (True, 0)]
+
+
+def test_a_cpu_that_leaves_and_returns(guest):
+    gaps = guest.query("cpus", "state=offline", trace="hotplug.xlens")
+    assert [(gap["cpu"], gap["time_ns"] == 0) for gap in gaps] == [(1, True), (1, False)]
+    assert gaps[1]["duration_ns"] > 300e6
+    samples = guest.query("samples", "process=spin", "function=spinner", trace="hotplug.xlens")
+    assert len(samples) > 100 and {sample["cpu"] for sample in samples} == {1}
+    assert whole_share(samples) == 1
+    assert "CPU 1 came online" in prose(guest.report(trace="hotplug.xlens"))
+
+
+def test_a_suspend(guest):
+    before, after = (mark["time_ns"] for mark in guest.query("marks", trace="suspend.xlens"))
+    first_s, last_s = map(int, (guest.folder / "suspend_seconds").read_text().split())
+    assert abs((after - before) / 1e9 - (last_s - first_s)) < 2
+    [gap] = guest.query("states", "pid=1", "state=paused", trace="suspend.xlens")
+    assert gap["reason"] == "suspend" and gap["duration_ns"] > 2e9
+    assert before < gap["time_ns"] < gap["time_ns"] + gap["duration_ns"] < after
+    assert "The machine was suspended" in prose(guest.report(trace="suspend.xlens"))
+
+
+def test_idle_states(guest):
+    stays = guest.json("report", "suspend.xlens", "power", "--range", "0", "before")
+    idle = guest.json("report", "suspend.xlens", "cpu-by-cpu", "--range", "0", "before")
+    assert stays and {stay["kind"] for stay in stays} == {"idle"}
+    for stay in stays:
+        cpu = idle[stay["cpu"]]
+        assert 0 < stay["duration_ns"] <= cpu["idle_ns"] + cpu["interrupted_ns"]

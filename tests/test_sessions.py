@@ -172,7 +172,7 @@ def test_analysis_needs_no_privilege(box):
         ),
         ("unshare -pf xlens start", 1, ["/proc", "--mount-proc"]),
         ("xlens start -e PROFLE", 2, ["PROFLE", "did you mean PROFILE"]),
-        ("xlens start -e CSWITCH", 2, ["CSWITCH", "providers"]),
+        ("xlens start -e REGISTRY", 2, ["REGISTRY", "providers"]),
         ("xlens start --stacks profil", 2, ["did you mean Profile"]),
         ("xlens start --intervl 1ms", 2, ["did you mean --interval"]),
         ("xlens start --interval 1us", 2, ["100us"]),

@@ -138,13 +138,14 @@ def test_a_failed_stop_keeps_the_recording(box):
 def test_losses_are_counted_and_stacks_go_first(box):
     box.compile("stacks.c", "stacks")
     box.compile("spin.c", "spin")
+    box.compile("pingpong.c", "pingpong")
     box.shell(
         """
         xlens start --interval 100us
         recorder=$(xlens sessions --format csv | awk -F, 'NR == 2 { print $2 }')
         kill -STOP $recorder
         ./stacks huge
-        ./spin 1500
+        ./pingpong 200000
         kill -CONT $recorder
         ./spin 1
         xlens stop"""
@@ -154,7 +155,7 @@ def test_losses_are_counted_and_stacks_go_first(box):
     }
     assert set(lost) == {"events", "stacks"} and box.info()["lost_events"] == lost["events"]
     assert len(box.query("samples", "process=stacks", "function=spinner")) > 1500
-    assert len(box.query("processes", "process~^(spin|stacks)$")) == 3
+    assert len(box.query("processes", "process~^(spin|stacks|pingpong)$")) == 4
     assert "Warning: Lost events" in box.report()
     refusal = box.run("xperf", "-i", "trace.xlens", "-a", "profile", status=1)
     assert f"{lost['events']} Events were lost in this trace" in refusal.stderr

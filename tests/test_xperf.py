@@ -1,7 +1,10 @@
 """xperf's command lines, and the layouts that its scripts parse."""
 import re
+from itertools import takewhile
 
 import pytest
+
+SCHEDULE_ROWS = {"CSwitch", "ReadyThread", "DPC", "DPCTmr", "Interrupt"}
 
 
 def xperf(box, arguments, status=0):
@@ -41,14 +44,14 @@ def test_the_classic_session(box):
     assert result.stdout.splitlines()[-3:] == [
         str(box.folder / name) for name in ["user.etl", "third.etl", "kernel.etl"]
     ]
-    assert "DISK_IO+HARD_FAULTS+DPC+INTERRUPT+CSWITCH" in result.stderr
+    assert "does not record them: DISK_IO+HARD_FAULTS\n" in result.stderr
     assert "-buffersize has no effect" in result.stderr
     assert re.search(
         r"^xperf: error: NT Kernel Logger: .* \(0xb7\)\.$", result.stderr, re.MULTILINE
     )
     sessions = {name: box.info(f"{name}.etl")["session"] for name in ["kernel", "user", "third"]}
     assert [(s["flags"], s["stacks"], s["interval_ns"]) for s in sessions.values()] == [
-        ("PROC_THREAD+LOADER+PROFILE", "Profile", 1_000_000),
+        ("PROC_THREAD+LOADER+PROFILE+CSWITCH+INTERRUPT+DPC", "Profile", 1_000_000),
         ("PROC_THREAD", "", 0),
         ("PROC_THREAD+LOADER+PROFILE", "", 500_000),
     ]
@@ -65,10 +68,10 @@ def test_a_failed_start_stops_the_others(box):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_list_of_stackwalk_flags(box, encoding):
-    (box.folder / "list").write_bytes("CSwitch ! Nonsense\r\n\r\nPROFILE\r\n".encode(encoding))
+    (box.folder / "list").write_bytes("PoolAlloc ! Nonsense\r\n\r\nPROFILE\r\n".encode(encoding))
     box.shell("xperf -on SysProf -stackwalk @list; xperf -stop")
     session = box.info("kernel.etl")["session"]
-    assert (session["stacks"], session["flags_left_out"]) == ("Profile", "stackwalk:CSwitch")
+    assert (session["stacks"], session["flags_left_out"]) == ("Profile", "stackwalk:PoolAlloc")
 
 
 def test_providers(box):
@@ -147,7 +150,7 @@ def test_the_dump(profiled):
     )
     assert all(line[23:25] == ", " and line[35:37] == ", " for line in lines)
     rows = fields("\n".join(lines))
-    assert {row[0] for row in rows} == set(headings)
+    assert {row[0] for row in rows} == set(headings) - SCHEDULE_ROWS
     # As in xperf, commas in symbols and command lines are not escaped.
     plain = fields(xperf(profiled, "-i t.etl").stdout.split("EndHeader\n")[1])[3:]
     assert all(len(row) == len(headings[row[0]]) for row in plain if row[0][:2] != "P-")
@@ -183,3 +186,88 @@ def test_the_dump(profiled):
 def test_mistakes(box, arguments, words):
     [line] = box.shell(f"xperf {arguments}", status=2).stderr.splitlines()
     assert line.startswith("xperf: error: ") and words in line
+
+
+@pytest.fixture
+def scheduled(box):
+    box.compile("waits.c", "waits")
+    box.shell(
+        """
+        xperf -on Latency+DISPATCHER -stackwalk CSwitch+ReadyThread
+        ./waits chain
+        xperf -d trace.xlens"""
+    )
+    return box
+
+
+def test_the_schedule_in_the_dump(scheduled):
+    header, body = xperf(scheduled, "-i trace.xlens -symbols").stdout.split("EndHeader\n")
+    headings = {row[0]: row for row in fields(header)[1:]}
+    rows = fields(body)[3:]
+    named = [dict(zip(headings[row[0]], row)) for row in rows]
+    assert SCHEDULE_ROWS <= {row[0] for row in rows}
+    assert all(len(row) == len(headings[row[0]]) for row in rows if row[0] in SCHEDULE_ROWS)
+    assert [int(row[1]) for row in rows] == sorted(int(row[1]) for row in rows)
+
+    def stack_after(at, tid):
+        frames = list(takewhile(lambda row: row[0] == "Stack", rows[at + 1 :]))
+        assert {(frame[1], frame[2]) for frame in frames} == {(rows[at][1], tid)}
+        return [frame[5] for frame in frames]
+
+    [wait] = scheduled.query("states", "thread=ui", "reason=lock", "duration_ns>100ms")
+    ui, db = str(wait["tid"]), str(wait["waker_tid"])
+    ended_us = (wait["time_ns"] + wait["duration_ns"]) // 1000
+    woken = next(
+        at
+        for at, row in enumerate(named)
+        if row.get("Rdy TID") == ui and row["TimeStamp"] == str(ended_us)
+    )
+    assert (named[woken]["ThreadID"], named[woken]["InDPC"]) == (db, "0")
+    assert "waits!commit" in stack_after(woken, db)
+    resumed = next(at for at, row in enumerate(named) if at > woken and row.get("New TID") == ui)
+    assert "waits!draw_frame" in stack_after(resumed, ui)
+    now_us = int(rows[resumed][1])
+    assert abs(int(named[resumed]["TmSinceLast"]) - (now_us - wait["time_ns"] // 1000)) <= 1
+    assert abs(int(named[resumed]["WaitTime"]) - (now_us - ended_us)) <= 1
+
+
+def test_cswitch_and_readythread(scheduled):
+    def action(words):
+        return fields(xperf(scheduled, f"-i trace.xlens -symbols -a {words}").stdout)
+
+    used, free = action("cswitch -util 100ms")[1:], action("cswitch -avail 100ms")[1:]
+    assert [row[:2] for row in used[:2]] == [["0", "100000"], ["100000", "200000"]]
+    for busy, idle in zip(used, free):
+        assert all(abs(float(a) + float(b) - 100) < 0.02 for a, b in zip(busy[2:], idle[2:]))
+    [ours] = scheduled.json("report", "trace.xlens", "cpu", "--where=process=waits")
+    name = f"waits ({ours['pid']:4})"
+    assert [str(ours["duration_ns"] // 1000), name] in action("cswitch -process")
+    assert [str(ours["running_ns"] // 1000), name] in action("cswitch -process -exc_dpcisr")
+    assert len([row for row in action("cswitch -thread") if row[1] == name]) == 5
+
+    wakes = len(scheduled.query("wakeups"))
+    assert sum(int(row[0]) for row in action("readythread -counts")[1:]) == wakes
+    assert [row[0] for row in action("readythread -list")[1:]] == ["ReadyThread"] * wakes
+    assert {row[0] for row in action("readythread -stacks")} == {"ReadyThread", "Stack"}
+    assert len(action("readythread -list -range 100000 150000")) < wakes
+
+
+def test_dpcisr(scheduled):
+    text = xperf(scheduled, "-i trace.xlens -a dpcisr").stdout
+    dpcs, interrupts = text.split("DPC Info")[1].split("Interrupt Info")
+    for section, kind in [(dpcs, "dpc"), (interrupts, "isr")]:
+        runs = scheduled.query("interrupts", f"kind={kind}")
+        assert "CPU Usage Summing By Module For the Whole Trace" in section
+        overall = section.split(f"Total = {len(runs)}\n")[1].split("Total,")[0]
+        buckets = re.findall(
+            r"Elapsed Time, > +(\d+) usecs AND <= +(\d+) usecs, +(\d+), or", overall
+        )
+        assert sum(int(count) for _, _, count in buckets) == len(runs)
+        for low, high, count in (map(int, bucket) for bucket in buckets):
+            assert count == sum(low * 1000 < run["duration_ns"] <= high * 1000 for run in runs)
+        own = [run for run in runs if run["module"] == "vmlinux"]
+        assert f"Total = {len(own)} for module vmlinux" in section
+        usage = re.search(r"^ *(\d+) +[\d.]+, .*vmlinux$", section, re.MULTILINE)
+        assert int(usage[1]) == sum(run["duration_ns"] for run in own if run["cpu"] == 0) // 1000
+    assert "Distribution of number of 2000 ms intervals" in text
+    assert "DPC Info" not in xperf(scheduled, "-i trace.xlens -a dpcisr -isr -summary").stdout

@@ -11,6 +11,14 @@ struct time_range usage_step(const struct usage *usage, size_t step)
 	return (struct time_range){ from_ns, MIN(from_ns + usage->step_ns, usage->range.to_ns) };
 }
 
+double usage_percent(const struct usage *usage, size_t step, size_t cpu)
+{
+	struct time_range times = usage_step(usage, step);
+
+	return percent_of((double)usage->used_ns[step * usage->cpu_count + cpu],
+			  (double)(times.to_ns - times.from_ns));
+}
+
 static void add_span(struct usage *usage, size_t cpu, int64_t from_ns, int64_t to_ns)
 {
 	from_ns = MAX(from_ns, usage->range.from_ns);

@@ -20,7 +20,4 @@ DEFINE_AUTO(usage)
 /* The last step may be short. */
 struct time_range usage_step(const struct usage *usage, size_t step);
 
-static inline int64_t usage_get(const struct usage *usage, size_t step, size_t cpu)
-{
-	return usage->used_ns[step * usage->cpu_count + cpu];
-}
+double usage_percent(const struct usage *usage, size_t step, size_t cpu);

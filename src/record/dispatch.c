@@ -65,7 +65,7 @@ static void write_census(struct dispatch *dispatch, const struct record *record,
 static void write_thread_event(struct dispatch *dispatch, const struct record *record)
 {
 	const struct event_record *event = record->event;
-	struct process *process = processes_of_event(dispatch->processes, record);
+	struct process *process = processes_of_event(dispatch->processes, event);
 	uint32_t stack = stacks_write(dispatch->stacks, process, record);
 
 	dispatch->news.has_met_jit |= process && process->jit;

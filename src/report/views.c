@@ -9,6 +9,7 @@
 #include "report/overview.h"
 #include "report/quality.h"
 #include "report/schedule_views.h"
+#include "tables/columns.h"
 
 static bool has_idle(const struct rows *groups)
 {
@@ -133,17 +134,17 @@ const struct view views[] = {
 	{ "cpu-by-process", { "cpu", "exact" }, "exact CPU time by process, from context switches",
 	  &cpus_table, view_cpu_by_process },
 	{ "cpu-by-thread", { NULL }, "the same by thread",
-	  &cpus_table, view_cpu_by_thread },
+	  &cpus_table, view_cpu_by_thread, .uses_last_names = true },
 	{ "cpu-by-cpu", { "cpus" }, "each CPU's busy, interrupted and idle time",
 	  &cpus_table, view_cpu_by_cpu },
 	{ "states", { NULL }, "each thread's running, interrupted, ready and blocked time",
-	  &states_table, view_states },
+	  &states_table, view_states, .uses_last_names = true },
 	{ "waits", { "wait", "off-cpu" }, "blocked time by thread, reason and stack",
 	  &states_table, view_waits, "state=blocked" },
 	{ "wait-tree", { NULL }, "blocked time as a call tree",
 	  &states_table, write_top_down, "state=blocked" },
 	{ "delays", { "delay", "ready", "latency" }, "how long threads were ready before they ran",
-	  &states_table, view_delays, "state=ready" },
+	  &states_table, view_delays, "state=ready", .uses_last_names = true },
 	{ "interrupts", { "dpcisr", "irq" }, "ISRs and DPCs by module and function",
 	  &interrupts_table, view_interrupts },
 	{ "power", { NULL }, "each CPU's time in idle states and at frequencies",
@@ -188,6 +189,8 @@ struct error *view_write(const struct view *view, const struct report_request *r
 	AUTO(rows) *rows = NULL;
 
 	TRY(report_select(request, view->table, &rows));
+	if (view->uses_last_names)
+		name_threads_by_last_name(rows->owned_table);
 	if (view->condition)
 		TRY(rows_keep_where(rows, view->condition));
 	if (view->table == &samples_table && !view->shows_idle)

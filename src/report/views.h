@@ -25,7 +25,9 @@ struct view {
 	view_writer *write;
 	const char *condition; /* that its rows meet; or NULL */
 	bool needs_function;
-	bool shows_idle; /* for the views of samples */
+	bool uses_last_names; /* so that a thread is one row, though it began under its creator's
+				 name */
+	bool shows_idle;      /* for the views of samples */
 };
 
 /* Ends with a row that has no name. The first is the default. */

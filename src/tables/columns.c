@@ -88,6 +88,21 @@ int64_t lifetime_duration(const struct model *model, int64_t start_ns, int64_t e
 	return MAX(MIN(end_ns, trace_summary(model->trace)->duration_ns) - MAX(start_ns, 0), 0);
 }
 
+static int64_t actor_last_name(const struct model *model, int64_t index)
+{
+	const struct actor *actor = actors_get(model->actors, index);
+	const struct thread_life *life = actors_life(model->actors, index);
+	const struct actor *last = life ? actors_get(model->actors, life->actor) : actor;
+
+	/* One that went on to exec is renamed for the new program first. */
+	return last->process_name == actor->process_name ? last->thread_name : actor->thread_name;
+}
+
+void name_threads_by_last_name(struct table *table)
+{
+	table->columns[table_column(table, "thread") - table->columns].derive = actor_last_name;
+}
+
 void resolve_actors(struct model *model, const struct vector *times, const struct vector *tids,
 		    size_t count)
 {

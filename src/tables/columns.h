@@ -68,6 +68,9 @@ enum {
 
 int64_t lifetime_duration(const struct model *model, int64_t start_ns, int64_t end_ns);
 
+/* Makes the column `thread` give the last name that each had in its program. */
+void name_threads_by_last_name(struct table *table);
+
 /* Turns a vector of tids into one of actors, in place. */
 void resolve_actors(struct model *model, const struct vector *times, const struct vector *tids,
 		    size_t count);

@@ -24,7 +24,7 @@ static const struct column columns[] = {
 	{ "module", COLUMN_TEXT, INTERRUPT_HANDLER, stack_leaf_module },
 	{ "function", COLUMN_TEXT, INTERRUPT_HANDLER, stack_leaf_function },
 	ACTOR_COLUMNS(INTERRUPT_TID),
-	{ "is_timer", COLUMN_BOOLEAN, INTERRUPT_KIND, is_timer, COLUMN_INTERNAL },
+	{ "is_timer", COLUMN_BOOLEAN, INTERRUPT_KIND, is_timer, COLUMN_DETAIL },
 	{ "handler", COLUMN_NUMBER, INTERRUPT_HANDLER, NULL, COLUMN_INTERNAL },
 	{ 0 },
 };

@@ -176,6 +176,7 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[CSWITCH_NEW_TID] = { "new_tid", FIELD_U32 },
 		[CSWITCH_OLD_PRIORITY] = { "old_priority", FIELD_U32 },
 		[CSWITCH_NEW_PRIORITY] = { "new_priority", FIELD_U32 },
+		[CSWITCH_IS_ESTIMATED] = { "is_estimated", FIELD_U32 },
 	} },
 	[EVENT_WAKE] = { "wake", {
 		TIME,

@@ -23,6 +23,11 @@ enum {
 	UNWIND_LONGEST_CALL = 7,
 };
 
+static inline _Bool unwind_is_kernel_address(unsigned long long address)
+{
+	return address >> 63;
+}
+
 /* Whether the UNWIND_LONGEST_CALL bytes of `code` end with a call instruction. */
 static inline _Bool unwind_ends_in_call(const unsigned char *code)
 {

@@ -26,6 +26,9 @@ echo $resident >/sys/fs/cgroup/jobs/inner/cgroup.procs
 xlens start jobs --cgroup /jobs --interval 4ms
 spin 300
 sh -c 'echo $$ >/sys/fs/cgroup/jobs/cgroup.procs; exec newcomer 400'
+echo $resident >/sys/fs/cgroup/cgroup.procs
+taskset -p 1 $resident
+taskset -c 0 spin 100
 xlens stop jobs
 kill $resident
 
@@ -43,6 +46,31 @@ for program in spin newcomer; do
 done
 sleep 0.3
 xlens stop system
+
+xlens start disk --interval 4ms --check-stacks
+taskset -c 0 spin 600000 &
+spinner=$!
+sleep 0.3
+taskset -c 0 dd if=/dev/nvme0n1 of=/dev/null bs=4096 count=300 iflag=direct
+xlens stop disk
+kill $spinner
+
+xlens start hotplug --interval 4ms
+echo 1 >/sys/devices/system/cpu/cpu1/online
+echo 0 >/sys/devices/system/cpu/cpu1/online
+sleep 0.3
+echo 1 >/sys/devices/system/cpu/cpu1/online
+taskset -c 1 spin 1500
+xlens stop hotplug
+
+xlens start suspend --interval 4ms -e Latency+DISPATCHER+IDLE_STATES+POWER
+date +%s >suspend_seconds
+xlens mark before
+echo +4 >/sys/class/rtc/rtc0/wakealarm
+echo mem >/sys/power/state
+xlens mark after
+date +%s >>suspend_seconds
+xlens stop suspend
 
 echo 2 >/proc/sys/kernel/kptr_restrict
 xlens record -o hidden.xlens --interval 4ms -- stacks kernel

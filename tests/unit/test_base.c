@@ -1,10 +1,10 @@
+#include "base/cpu_list.h"
 #include "base/cursor.h"
 #include "base/encode.h"
 #include "base/id_map.h"
 #include "base/text.h"
 #include "harness.h"
 #include "record/flags.h"
-#include "record/sources/perf_event.h"
 
 TEST(times_are_read_as_typed, "/base/times")
 {
@@ -87,10 +87,12 @@ TEST(groups_name_what_is_left_out, "/record/flags")
 	struct flag_set set = { 0 };
 
 	assert_ok(flag_set_add_events(&set, "iotrace+Profile+cswitch"));
-	g_assert_cmpuint(set.events, ==, FLAG_PROC_THREAD | FLAG_LOADER | FLAG_PROFILE);
-	g_assert_cmpstr(set.left_out, ==, "DISK_IO+HARD_FAULTS+CSWITCH");
-	assert_ok(flag_set_add_stacks(&set, "0x0F2E"));
-	g_assert_cmpuint(set.stacks, ==, STACKS_PROFILE);
+	g_assert_cmpuint(set.events, ==,
+			 FLAG_PROC_THREAD | FLAG_LOADER | FLAG_PROFILE | FLAG_CSWITCH);
+	g_assert_cmpstr(set.left_out, ==, "DISK_IO+HARD_FAULTS");
+	assert_ok(flag_set_add_stacks(&set, "0x0F2E+0x0524+ReadyThread"));
+	g_assert_cmpuint(flag_set_settle(&set), ==, STACKS_READY_THREAD);
+	g_assert_cmpuint(set.stacks, ==, STACKS_PROFILE | STACKS_CSWITCH);
 	assert_fails_with(flag_set_add_events(&set, "PORFILE"), "did you mean PROFILE?");
 	assert_fails_with(flag_set_add_events(&set, "latncy"), "did you mean Latency?");
 	assert_fails_with(flag_set_add_events(&set, "zzzzzzzz"), "xlens providers");

@@ -6,6 +6,7 @@
 #include "report/info.h"
 #include "report/listing.h"
 #include "report/views.h"
+#include "report/why/why.h"
 #include "report/xperf/actions.h"
 #include "trace/directory.h"
 
@@ -325,9 +326,11 @@ TEST(a_range_reads_only_its_chunks, "/trace/range")
 static GBytes *forge(GBytes *original, GRand *random)
 {
 	struct cursor whole = cursor_over_bytes(original);
-	g_autoptr(GArray) chunks = directory_read(whole, true).chunks;
+	struct directory directory = directory_read(whole, true);
+	g_autoptr(GArray) chunks = directory.chunks;
 	GByteArray *file = file_header(TRACE_VERSION);
 
+	g_array_unref(directory.holes);
 	for (unsigned i = 0; i < chunks->len; i++) {
 		struct chunk chunk = g_array_index(chunks, struct chunk, i);
 		size_t size;
@@ -349,15 +352,30 @@ static void write_every_report(struct model *model, FILE *out, enum output_forma
 {
 	struct report_request request = { model, "t", EVERYTHING, format,	 NO_LIMIT,
 					  out,	 80,  24,	  ignore_warning };
-	struct action_request action = { model,	   "t",	    out, true, format, format ? ~0U : 0,
-					 ALL_TIME, NS_PER_S };
+	struct action_request action = { model,	   "t",	     out,
+					 true,	   format,   format ? ~0U : 0,
+					 ALL_TIME, NS_PER_S, NS_PER_S };
 
 	info_write(&request);
 	for (const struct view *view = views; view->name; view++)
 		error_free(view_write(view, &request, &(struct view_options){ UNKNOWN_NAME }));
 	for (const struct table_type *const *type = table_types; *type; type++)
 		assert_ok(listing_write(&request, *type, NULL));
+	for (int64_t tid = 0; tid < 24; tid++) {
+		g_autofree char *thread = tid ? g_strdup_printf("%" G_GINT64_FORMAT, tid) : NULL;
+		AUTO(why_answer) *answer = NULL;
+
+		error_free(why_ask(
+			&request,
+			(struct why_question){ thread, tid % 2 ? 50 * NS_PER_MS : NO_VALUE },
+			&answer));
+		if (answer)
+			why_write(&request, answer);
+	}
 	action.range.to_ns = NS_PER_S;
+	action_cswitch(&action);
+	action_dpcisr(&action);
+	action_readythread(&action);
 	action_dumper(&action);
 	action_marks(&action);
 	action_process(&action);

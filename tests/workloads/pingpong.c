@@ -1,5 +1,7 @@
-/* pingpong MILLISECONDS: two processes on one CPU pass a byte. Prints the switches, and ns for
- * each. */
+/*
+ * pingpong SWITCHES|SECONDSs: two processes on one CPU pass a byte. Prints the switches, and the
+ * nanoseconds that each took.
+ */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,8 +40,10 @@ int main(int argc, char **argv)
 	}
 	long long start_ns = now_ns();
 	long long switches = 0;
+	char *unit;
+	long long limit = strtoll(argv[1], &unit, 10);
 
-	while (now_ns() - start_ns < strtoll(argv[1], NULL, 10) * 1000000)
+	while ((*unit ? (now_ns() - start_ns) / 1000000000 : switches) < limit)
 		for (int i = 0; i < TRIPS_PER_TIME_CHECK; i++, switches += 2)
 			if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
 				return 1;

@@ -16,14 +16,18 @@
 #define PROVIDERS_HELP                                                                             \
 	"  xperf -providers [K|KF|KG]     list the kernel flags and groups\n"                      \
 	"  xperf -loggers [NAME ...]      list the sessions\n"
-#define PROCESSING_HELP                                                                            \
-	"  xperf -i TRACE [-o FILE] [-symbols] [-target human|machine] [-tle] [-tti]\n"            \
-	"        [-a ACTION [OPTIONS] [-ao FILE]] ...\n"                                           \
-	"     dumper       [-range T1 T2]    every event; the default\n"                           \
-	"     profile      [-util [STEP]] [-detail] [-freq] [-range T1 [T2]]\n"                    \
-	"     marks        [-range T1 T2]\n"                                                       \
-	"     process      [-thread] [-image] [-tree] [-withcmdline] [-withsids] [-range T1 T2]\n" \
-	"     tracestats   [-timespan] [-detail] [-timezone utc|local]\n"                          \
+#define PROCESSING_HELP                                                                                 \
+	"  xperf -i TRACE [-o FILE] [-symbols] [-target human|machine] [-tle] [-tti]\n"                 \
+	"        [-a ACTION [OPTIONS] [-ao FILE]] ...\n"                                                \
+	"     dumper       [-range T1 T2]    every event; the default\n"                                \
+	"     profile      [-util [STEP]] [-detail] [-freq] [-range T1 [T2]]\n"                         \
+	"     cswitch      [-avail [STEP]] [-util [STEP]] [-process] [-thread] [-exc_dpcisr]\n"         \
+	"                  [-range T1 T2]\n"                                                            \
+	"     readythread  [-counts] [-list] [-stacks] [-range T1 T2]\n"                                \
+	"     dpcisr       [-dpc|-isr] [-summary] [-interval [STEP]] [-bucket [STEP]] [-range T1 T2]\n" \
+	"     marks        [-range T1 T2]\n"                                                            \
+	"     process      [-thread] [-image] [-tree] [-withcmdline] [-withsids] [-range T1 T2]\n"      \
+	"     tracestats   [-timespan] [-detail] [-timezone utc|local]\n"                               \
 	"     A time is N[s|ms|us|ns] from the trace's start, in us without a unit.\n"
 
 static const struct {
@@ -34,7 +38,8 @@ static const struct {
 	{ " stop ", STOP_HELP },
 	{ " mark ", MARK_HELP },
 	{ " providers loggers ", PROVIDERS_HELP },
-	{ " processing format symbols dumper profile marks process tracestats ", PROCESSING_HELP },
+	{ " processing format symbols dumper profile cswitch readythread dpcisr marks process tracestats ",
+	  PROCESSING_HELP },
 };
 
 static struct error *write_help(const char *topic)

@@ -9,17 +9,22 @@
 #include "tables/marks.h"
 
 const char *const xperf_process_options[] = {
-	"i",	    "o",
-	"symbols",  "target",
-	"quiet",    "tle",
-	"tti",	    "a",
-	"ao",	    "range",
-	"util",	    "detail",
-	"freq",	    "summary",
-	"thread",   "image",
-	"tree",	    "timespan",
-	"timezone", "withcmdline",
-	"withsids", "stacktimeshifting",
+	"i",	      "o",
+	"symbols",    "target",
+	"quiet",      "tle",
+	"tti",	      "a",
+	"ao",	      "range",
+	"util",	      "detail",
+	"freq",	      "summary",
+	"thread",     "image",
+	"tree",	      "timespan",
+	"timezone",   "withcmdline",
+	"withsids",   "stacktimeshifting",
+	"avail",      "process",
+	"exc_dpcisr", "counts",
+	"list",	      "stacks",
+	"dpc",	      "isr",
+	"interval",   "bucket",
 	NULL,
 };
 
@@ -27,12 +32,23 @@ struct action {
 	const char *name;
 	unsigned switches; /* those that it takes */
 	void (*write)(const struct action_request *request);
+	enum event_kind kind; /* that it cannot do without, if `flags` is not NULL */
+	const char *flags;
 };
 
 /* The first is the default. Its stacks always come joined, and right after their events. */
 static const struct action actions[] = {
 	{ "dumper", SWITCH_RANGE | SWITCH_JOIN_STACKS, action_dumper },
 	{ "profile", SWITCH_RANGE | SWITCH_UTIL | SWITCH_DETAIL | SWITCH_FREQ, action_profile },
+	{ "cswitch",
+	  SWITCH_RANGE | SWITCH_AVAIL | SWITCH_UTIL | SWITCH_PROCESS | SWITCH_THREAD |
+		  SWITCH_WITHOUT_INTERRUPTS,
+	  action_cswitch, EVENT_SWITCH, "CSWITCH" },
+	{ "readythread", SWITCH_RANGE | SWITCH_COUNTS | SWITCH_LIST | SWITCH_STACKS,
+	  action_readythread, EVENT_WAKE, "DISPATCHER" },
+	{ "dpcisr",
+	  SWITCH_RANGE | SWITCH_DPC | SWITCH_ISR | SWITCH_SUMMARY | SWITCH_INTERVAL | SWITCH_BUCKET,
+	  action_dpcisr, EVENT_INTERRUPT, "DPC and INTERRUPT" },
 	{ "marks", SWITCH_RANGE | SWITCH_SUMMARY, action_marks },
 	{ "process",
 	  SWITCH_RANGE | SWITCH_THREAD | SWITCH_IMAGE | SWITCH_TREE | SWITCH_COMMAND_LINE |
@@ -58,6 +74,16 @@ static const struct {
 	{ "withcmdline", SWITCH_COMMAND_LINE },
 	{ "withsids", SWITCH_USER },
 	{ "stacktimeshifting", SWITCH_JOIN_STACKS },
+	{ "avail", SWITCH_AVAIL },
+	{ "process", SWITCH_PROCESS },
+	{ "exc_dpcisr", SWITCH_WITHOUT_INTERRUPTS },
+	{ "counts", SWITCH_COUNTS },
+	{ "list", SWITCH_LIST },
+	{ "stacks", SWITCH_STACKS },
+	{ "dpc", SWITCH_DPC },
+	{ "isr", SWITCH_ISR },
+	{ "interval", SWITCH_INTERVAL },
+	{ "bucket", SWITCH_BUCKET },
 };
 
 struct step {
@@ -82,7 +108,10 @@ static struct error *add_step(struct plan *plan, const char *name)
 	const char *known[G_N_ELEMENTS(actions) + 1] = { 0 };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
-		struct step step = { &actions[i], { .range = ALL_TIME, .step_ns = NS_PER_S } };
+		struct step step = {
+			&actions[i],
+			{ .range = ALL_TIME, .step_ns = NS_PER_S, .bucket_ns = 2 * NS_PER_S }
+		};
 
 		known[i] = actions[i].name;
 		if (text_equal_nocase(known[i], name)) {
@@ -114,7 +143,7 @@ static struct error *read_choice(struct words *words, const char *option, const 
 			 value);
 }
 
-static struct error *read_switch_values(struct step *step, struct words *words,
+static struct error *read_switch_values(struct step *step, struct words *words, const char *option,
 					enum action_switch bit)
 {
 	bool is_set = true;
@@ -123,10 +152,14 @@ static struct error *read_switch_values(struct step *step, struct words *words,
 	if (bit == SWITCH_RANGE) {
 		TRY(words_need_value(words, "range", &step->from));
 		step->to = words_take_value(words);
-	} else if (bit == SWITCH_UTIL && (value = words_take_value(words))) {
-		TRY(time_parse(value, NS_PER_S, &step->request.step_ns));
-		if (step->request.step_ns < NS_PER_MS)
-			return error_new(ERROR_USAGE, "-util takes a step of at least 1ms");
+	} else if ((bit & (SWITCH_UTIL | SWITCH_AVAIL | SWITCH_INTERVAL | SWITCH_BUCKET)) &&
+		   (value = words_take_value(words))) {
+		int64_t *step_ns =
+			bit == SWITCH_BUCKET ? &step->request.bucket_ns : &step->request.step_ns;
+
+		TRY(time_parse(value, NS_PER_S, step_ns));
+		if (*step_ns < NS_PER_MS)
+			return error_new(ERROR_USAGE, "-%s takes a step of at least 1ms", option);
 	} else if (bit == SWITCH_LOCAL_TIME) {
 		TRY(read_choice(words, "timezone", "utc", "local", &is_set));
 	} else if (bit == SWITCH_TIMESPAN && *words->next &&
@@ -142,7 +175,7 @@ static struct error *read_switch(struct step *step, struct words *words, const c
 	for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
 		if (g_str_equal(switches[i].name, option) &&
 		    (step->action->switches & switches[i].bit))
-			return read_switch_values(step, words, switches[i].bit);
+			return read_switch_values(step, words, option, switches[i].bit);
 	return error_new(ERROR_USAGE, "the action %s has no option -%s", step->action->name,
 			 option);
 }
@@ -189,6 +222,7 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 static struct error *prepare_steps(struct plan *plan, struct model *model)
 {
 	int64_t lost = quality_lost_events(model);
+	const struct trace_summary *summary = trace_summary(model->trace);
 
 	current_step(plan);
 	for (unsigned i = 0; i < plan->steps->len; i++) {
@@ -201,6 +235,9 @@ static struct error *prepare_steps(struct plan *plan, struct model *model)
 				"%" PRId64
 				" Events were lost in this trace; add -tle to read it all the same",
 				lost);
+		if (step->action->flags && !summary->rows[step->action->kind])
+			console_say("warning: the trace has no events for -a %s; they come from %s",
+				    step->action->name, step->action->flags);
 		if (step->from)
 			TRY(marks_parse_range(model, step->from, step->to, NS_PER_US,
 					      &step->request.range));

@@ -300,9 +300,8 @@ void processes_advance(struct processes *processes, int64_t time_ns)
 	processes->now_ns = time_ns;
 }
 
-struct process *processes_of_event(struct processes *processes, const struct record *record)
+struct process *processes_of_event(struct processes *processes, const struct event_record *event)
 {
-	const struct event_record *event = record->event;
 
 	if (!is_traced_id(event->pid))
 		return NULL;
@@ -312,8 +311,8 @@ struct process *processes_of_event(struct processes *processes, const struct rec
 		process = processes_adopt(processes, event->pid) ?: process;
 	if (process && event->user_state != USER_NONE)
 		address_space_publish(process->space);
-	if (process && (event->captured & CAPTURE_USER))
-		process_check_code(process, event->tid, record->capture->code_pages,
+	if (process && event->kind == RECORD_SAMPLE && event->user_state != USER_NONE)
+		process_check_code(process, event->tid, event->sample.code_pages,
 				   (int64_t)event->time_ns, processes->changes);
 	return process;
 }

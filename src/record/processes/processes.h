@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/processes/process.h"
-#include "record/sources/record.h"
+#include "record/sources/records.h"
 
 struct processes;
 
@@ -18,7 +18,7 @@ struct process *processes_adopt(struct processes *processes, uint32_t pid);
 void processes_advance(struct processes *processes, int64_t time_ns);
 
 /* The process that an event is of; NULL for the idle task, the outside, and the unknown. */
-struct process *processes_of_event(struct processes *processes, const struct record *record);
+struct process *processes_of_event(struct processes *processes, const struct event_record *event);
 
 /* After changes were lost, reads what /proc has now. */
 void processes_recover(struct processes *processes);

@@ -10,9 +10,14 @@ struct capture_request {
 	struct task_struct *task;
 	const struct thread_state *thread; /* NULL if only the kernel's stack may be taken */
 	__u64 kernel_key;
-	__u64 kernel_size;   /* of the bytes to send, from which to make a recipe */
-	__u32 kernel_frames; /* at most */
+	__u64 kernel_size; /* of the bytes to send, from which to make a recipe */
+	__u64 stamp; /* of a thread that is not the current one, when it was found off the CPU */
 	bool is_urgent;
+};
+
+struct captured_record {
+	struct event_record event;
+	struct stack_capture capture;
 };
 
 static __always_inline enum user_state user_state_of(struct task_struct *task)
@@ -30,11 +35,11 @@ static __always_inline void capture_kernel_stack(const struct capture_request *r
 						 struct bpf_dynptr *record,
 						 struct stack_capture *capture, bool is_current)
 {
-	__u64 room = request->kernel_frames * sizeof(__u64);
+	__u64 room = sizeof(capture->kernel_frames);
 	long size = is_current ? bpf_get_stack(request->context, capture->kernel_frames, room, 0)
 			       : bpf_get_task_stack(request->task, capture->kernel_frames, room, 0);
-	void *bytes = bpf_dynptr_data(record, sizeof(struct event_record) + sizeof(*capture),
-				      MOST_KERNEL_STACK_BYTES);
+	void *bytes =
+		bpf_dynptr_data(record, sizeof(struct captured_record), MOST_KERNEL_STACK_BYTES);
 	__u64 byte_count = capture->kernel_size;
 
 	capture->kernel_frame_count = size > 0 ? (__u64)size / sizeof(__u64) : 0;
@@ -43,39 +48,23 @@ static __always_inline void capture_kernel_stack(const struct capture_request *r
 		bpf_probe_read_kernel(bytes, byte_count, request->context);
 }
 
-/*
- * Reserves `record` and fills it with the event and the parts that `event->captured` names. If
- * there is no room for them it returns false, and the caller discards the record.
- */
-static __always_inline bool capture_stacks(const struct capture_request *request, void *ring,
-					   const struct event_record *event,
-					   struct bpf_dynptr *record, bool is_current)
+/* Fills a reserved record with the event and the parts that `event->captured` names. */
+static __always_inline bool fill_record(const struct capture_request *request,
+					const struct event_record *event,
+					const struct stack_plan *plan, struct bpf_dynptr *record,
+					bool is_current)
 {
 	struct task_struct *task = request->task;
-	struct stack_plan plan = {};
-	struct {
-		struct event_record event;
-		struct stack_capture capture;
-	} * fixed;
+	struct captured_record *fixed = bpf_dynptr_data(record, 0, sizeof(*fixed));
 
-	if ((event->captured & CAPTURE_USER) && event->user_state == USER_STACK && request->thread)
-		plan_stack_copy(task, request->thread, user_stack_pointer(task), &plan);
-	__u32 bytes = request->kernel_size + plan.spans[0].size + plan.spans[1].size;
-	__u32 size = sizeof(*fixed) + bytes + (bytes ? KERNEL_PAGE_SIZE : 0);
-
-	if (!has_room_for_stacks(ring, size))
-		size = ~0U; /* which fails */
-	bpf_ringbuf_reserve_dynptr(ring, size, 0, record);
-	fixed = bpf_dynptr_data(record, 0, sizeof(*fixed));
 	if (!fixed)
 		return false;
 	struct stack_capture *capture = &fixed->capture;
 
 	fixed->event = *event;
-	capture->code_pages = task->mm->exec_vm;
-	capture->stack_top = plan.top;
-	capture->spans[0] = plan.spans[0];
-	capture->spans[1] = plan.spans[1];
+	capture->stack_top = plan->top;
+	capture->spans[0] = plan->spans[0];
+	capture->spans[1] = plan->spans[1];
 	capture->kernel_key = request->kernel_key;
 	capture->kernel_size = request->kernel_size;
 	capture->kernel_frame_count = 0;
@@ -91,42 +80,59 @@ static __always_inline bool capture_stacks(const struct capture_request *request
 	return true;
 }
 
-static __always_inline void send_without_captures(struct event_record *event)
+/* It changes whenever the thread gets or leaves a CPU. */
+static __always_inline __u64 schedule_stamp(struct task_struct *task)
 {
-	if ((event->captured & CAPTURE_USER) && !event->user_recipe)
-		event->user_state = USER_STACK_LOST;
+	barrier();
+	return finished_runs(task) << 1 | !!BPF_CORE_READ_BITFIELD(task, on_cpu);
+}
+
+/* Nothing is sent of another thread that has moved meanwhile, as that has events of its own. */
+static __always_inline void send_captured(const struct capture_request *request,
+					  struct event_record *event, bool is_current)
+{
+	struct task_struct *task = request->task;
+	struct stack_plan plan = {};
+	struct bpf_dynptr record;
+
+	if ((event->captured & CAPTURE_USER) && event->user_state == USER_STACK && request->thread)
+		plan_stack_copy(task, request->thread, user_stack_pointer(task), &plan);
+	__u32 bytes = request->kernel_size + plan.spans[0].size + plan.spans[1].size;
+	__u32 size = sizeof(struct captured_record) + bytes + (bytes ? KERNEL_PAGE_SIZE : 0);
+	void *ring = ring_for_stacks(size);
+
+	if (ring) {
+		bpf_ringbuf_reserve_dynptr(ring, size, 0, &record);
+		if (fill_record(request, event, &plan, &record, is_current) &&
+		    (is_current || schedule_stamp(task) == request->stamp)) {
+			bpf_ringbuf_submit_dynptr(
+				&record, wake_flags(ring, event->time_ns, request->is_urgent));
+			return;
+		}
+		bpf_ringbuf_discard_dynptr(&record, BPF_RB_NO_WAKEUP);
+	}
+	if (!is_current && schedule_stamp(task) != request->stamp)
+		return;
 	event->captured = 0;
 	COUNT_LOSS(stacks);
 	event_send(event, sizeof(*event));
 }
 
-static __always_inline void send_captured(const struct capture_request *request,
-					  struct event_record *event)
+static __always_inline void plan_to_capture_all(struct event_record *event,
+						struct task_struct *task)
 {
-	void *ring = this_cpus_ring();
-	struct bpf_dynptr record;
-
-	if (!ring)
-		return;
-	if (capture_stacks(request, ring, event, &record, true)) {
-		bpf_ringbuf_submit_dynptr(&record,
-					  wake_flags(ring, event->time_ns, request->is_urgent));
-	} else {
-		bpf_ringbuf_discard_dynptr(&record, BPF_RB_NO_WAKEUP);
-		send_without_captures(event);
-	}
+	event->user_state = user_state_of(task);
+	event->captured = CAPTURE_KERNEL | (event->user_state != USER_NONE ? CAPTURE_USER : 0);
 }
 
 /* For events whose stacks seldom repeat. */
 static __always_inline void send_with_copied_stacks(void *context, struct event_record *event,
 						    const struct thread_state *thread)
 {
-	struct capture_request request = { context, bpf_get_current_task_btf(), thread,
-					   .kernel_frames = MOST_KERNEL_FRAMES };
+	struct capture_request request = { context, bpf_get_current_task_btf(), thread };
 
-	event->user_state = thread ? user_state_of(request.task) : USER_NONE;
-	event->captured = CAPTURE_KERNEL | (event->user_state != USER_NONE ? CAPTURE_USER : 0);
-	send_captured(&request, event);
+	plan_to_capture_all(event, request.task);
+	send_captured(&request, event, true);
 }
 
 /*
@@ -147,8 +153,7 @@ static __always_inline void send_with_remembered_stacks(void *arguments, struct 
 							__u8 site)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct capture_request request = { arguments, task, thread,
-					   .kernel_frames = MOST_KERNEL_FRAMES };
+	struct capture_request request = { arguments, task, thread };
 	struct recipe_search *search = this_cpus(&recipe_searches);
 	__u64 depth = kernel_stack_depth(task, arguments);
 
@@ -162,14 +167,15 @@ static __always_inline void send_with_remembered_stacks(void *arguments, struct 
 		event->captured |= CAPTURE_USER;
 	if (depth && depth <= MOST_KERNEL_STACK_BYTES) {
 		request.kernel_key = kernel_key_of(task, depth, site);
-		event->kernel_stack = find_kernel_recipe(search, arguments, request.kernel_key);
+		event->kernel_stack =
+			find_kernel_recipe(search, arguments, depth, request.kernel_key);
 		request.kernel_size = event->kernel_stack ? 0 : depth;
 	}
 	if (!event->kernel_stack || settings.checks_recipes)
 		event->captured |= CAPTURE_KERNEL;
 	request.is_urgent = search->wants_recorder;
 	if (event->captured)
-		send_captured(&request, event);
+		send_captured(&request, event, true);
 	else
 		event_send(event, sizeof(*event));
 }

@@ -28,6 +28,7 @@ struct running_handler {
 struct interrupt_state {
 	__u64 handlers_ns;
 	__u64 interrupted_at; /* the user address at which the last interrupt came, or 0 */
+	__u64 last_switch_ns;
 	__u32 depth;
 	int sender; /* the thread whose system call queued the packets that wait, or 0 */
 	struct running_handler nest[MOST_NESTED_HANDLERS];

@@ -89,6 +89,10 @@ struct thread_info {
 	__u32 cpu;
 };
 
+struct sched_entity {
+	__u64 sum_exec_runtime;
+};
+
 struct fdtable {
 	unsigned int max_fds;
 	struct file **fd;
@@ -104,6 +108,7 @@ struct task_struct {
 	unsigned int flags;
 	int on_cpu;
 	int prio;
+	struct sched_entity se;
 	struct mm_struct *mm;
 	int exit_code;
 	unsigned in_execve : 1;

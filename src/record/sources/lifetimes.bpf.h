@@ -99,6 +99,9 @@ int on_fork(__u64 *arguments)
 	struct thread_state *state = introduce(child, LIFETIME_BORN, NULL);
 	__u64 stack_pointer = user_stack_pointer(child);
 
+	if (state)
+		state->next_run = 1;
+
 	if (state && stack_pointer != user_stack_pointer(parent))
 		state->first_stack_pointer = stack_pointer;
 	else if (state && inherited)

@@ -6,10 +6,10 @@
 
 static __noinline int send_power_change(enum power_change change, __u32 cpu, __u32 value)
 {
-	void *ring = this_cpus_ring();
+	void *ring = change == POWER_CPU_ONLINE ? ring_at(0) : NULL;
 	struct event_record event;
 
-	if (!is_recording || !ring)
+	if (!is_recording)
 		return 0;
 	event_begin(&event, RECORD_POWER);
 	event.cpu = cpu;
@@ -17,8 +17,7 @@ static __noinline int send_power_change(enum power_change change, __u32 cpu, __u
 	event.power.value = value;
 	/* Until the recorder hears of it, a CPU that is back has no timer and no mapping records.
 	 */
-	if (change != POWER_CPU_ONLINE ||
-	    bpf_ringbuf_output(ring, &event, sizeof(event), BPF_RB_FORCE_WAKEUP) != 0)
+	if (!ring || bpf_ringbuf_output(ring, &event, sizeof(event), BPF_RB_FORCE_WAKEUP) != 0)
 		event_send(&event, sizeof(event));
 	return 0;
 }

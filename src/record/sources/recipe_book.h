@@ -23,6 +23,8 @@ enum {
  */
 enum {
 	PLACE_KERNEL_KEY = UNWIND_REGISTER_COUNT,
+	PLACE_KERNEL_ENTRY, /* the first word on the kernel's stack: where the entry code called
+			       from */
 	PLACE_WINDOW,
 	PLACE_COUNT = PLACE_WINDOW + RECIPE_WINDOW_BYTES / 8,
 };
@@ -55,7 +57,7 @@ struct recipe_book {
 	__u32 next_position;
 };
 
-/* Of an instruction and stack pointer, or of a kernel key and 0. */
+/* Of an instruction and stack pointer, or of a kernel key and entry. */
 static inline __u64 recipe_hash(__u64 first, __u64 second)
 {
 	__u64 hash = (first * 0x9e3779b97f4a7c15ULL ^ second) * 0xd6e8feb86659fd93ULL;

@@ -149,10 +149,15 @@ static __always_inline __u32 find_user_recipe(struct recipe_search *search,
 
 /* Offsets count from the tracepoint's arguments, as the stack's base moves at each system call. */
 static __always_inline __u32 find_kernel_recipe(struct recipe_search *search, void *arguments,
-						__u64 key)
+						__u64 depth, __u64 key)
 {
 	search->places[PLACE_KERNEL_KEY] = key;
 	search->base = (__u64)arguments;
 	search->is_for_kernel = true;
-	return find_recipe(recipe_hash(key, 0));
+	__u64 *entry = &search->places[PLACE_KERNEL_ENTRY];
+
+	bpf_probe_read_kernel(
+		entry, sizeof(*entry),
+		(const void *)(*(const volatile __u64 *)&search->base + depth - sizeof(*entry)));
+	return find_recipe(recipe_hash(key, *entry));
 }

@@ -94,7 +94,7 @@ enum user_state {
 	USER_NONE, /* a kernel thread, or inside exec or exit */
 	USER_ADDRESS_ONLY,
 	USER_STACK,
-	USER_STACK_LOST,
+
 	USER_32_BIT,
 };
 
@@ -190,10 +190,17 @@ struct event_record {
 	__u32 kernel_stack; /* the result of the one that matched, or 0 */
 	union {
 		struct {
+			__u64 address; /* all that there is, if the stacks are not wanted or do not
+					  fit */
+			__u64 code_pages; /* mapped in its process; a fall means that code was
+					     unmapped */
+		} sample;
+		struct {
 			struct activity old;
 			__u32 new_tid;
 			__s16 old_priority;
 			__s16 new_priority;
+			__u32 is_estimated;
 		} context_switch;
 		struct {
 			__u32 tid;
@@ -215,7 +222,6 @@ struct event_record {
 
 /* The bytes of the kernel's stack follow, and then those of each span. */
 struct stack_capture {
-	__u64 code_pages; /* mapped in its process; a fall means that code was unmapped */
 	__u64 stack_top;
 	struct stack_span spans[2];
 	__u64 registers[UNWIND_REGISTER_COUNT];

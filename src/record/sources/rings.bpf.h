@@ -69,17 +69,31 @@ static __noinline void count_lost_event(const struct event_record *event)
 	__sync_val_compare_and_swap(&lost->gap_from_ns, 0, event->time_ns);
 }
 
-static __always_inline void *this_cpus_ring(void)
+static __always_inline void *ring_at(__u32 index)
 {
-	__u32 index = bpf_get_smp_processor_id() % settings.ring_count;
-
 	return bpf_map_lookup_elem(&event_rings, &index);
 }
 
-/* The last quarter of a ring is kept for events without stacks, which are given up first. */
-static __always_inline bool has_room_for_stacks(void *ring, __u64 size)
+/*
+ * This CPU's ring if it has that many bytes free, or else another, so that one CPU's burst has all
+ * of them to go into. It is not static, so that the verifier goes through it only once.
+ */
+__noinline __u32 find_ring_with_room(__u64 size)
 {
-	return bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) + size < settings.ring_bytes / 4 * 3;
+	for (__u32 i = 0; i < MOST_EVENT_RINGS && i < settings.ring_count; i++) {
+		__u32 index = (bpf_get_smp_processor_id() + i) % settings.ring_count;
+		void *ring = ring_at(index);
+
+		if (ring && bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) + size < settings.ring_bytes)
+			return index;
+	}
+	return MOST_EVENT_RINGS;
+}
+
+/* The last quarter of a ring is kept for events without stacks, which are given up first. */
+static __always_inline void *ring_for_stacks(__u64 size)
+{
+	return ring_at(find_ring_with_room(size + settings.ring_bytes / 4));
 }
 
 /* Each wake-up costs an interrupt, so they are spaced out however much there is to do. */
@@ -121,7 +135,7 @@ static __always_inline void event_set_thread(struct event_record *event, struct 
 /* `size` includes whatever follows the event. */
 static __always_inline void event_send(struct event_record *event, __u64 size)
 {
-	void *ring = this_cpus_ring();
+	void *ring = ring_at(find_ring_with_room(BPF_RINGBUF_HDR_SZ + size));
 
 	if (!ring ||
 	    bpf_ringbuf_output(ring, event, size, wake_flags(ring, event->time_ns, false)) != 0)

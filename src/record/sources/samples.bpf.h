@@ -6,28 +6,28 @@
 #include "record/sources/lifetimes.bpf.h"
 
 SEC("perf_event")
-int on_sample(void *context)
+int on_sample(struct pt_regs *interrupted)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	bool is_idle = task->pid == 0;
 	const struct thread_state *thread = is_idle ? NULL : traced_thread(task);
-	bool wants_stacks = settings.stacks & STACKS_PROFILE;
-	struct capture_request request = { context, task, thread,
-					   .kernel_frames = wants_stacks ? MOST_KERNEL_FRAMES : 1 };
 	struct event_record event;
 
 	if (thread ? !is_still_in_scope(task) : settings.scope != SCOPE_SYSTEM)
 		return 0;
 	event_begin(&event, RECORD_SAMPLE);
 	event_set_thread(&event, task, thread);
-	if (!thread && !is_idle) { /* outside the namespace, where nothing is read */
+	if (event.tid == OUTSIDE_ID) { /* of which nothing is read */
 		event_send(&event, sizeof(event));
 		return 0;
 	}
-	event.user_state = user_state_of(task);
-	event.captured = CAPTURE_KERNEL | (event.user_state != USER_NONE ? CAPTURE_USER : 0);
-	if (event.user_state != USER_NONE && !wants_stacks)
-		event.user_state = USER_ADDRESS_ONLY;
-	send_captured(&request, &event);
+	event.sample.address = interrupted->ip;
+	event.sample.code_pages = task->mm->exec_vm;
+	if (settings.stacks & STACKS_PROFILE) {
+		send_with_copied_stacks(interrupted, &event, thread);
+		return 0;
+	}
+	event.user_state = user_state_of(task) == USER_NONE ? USER_NONE : USER_ADDRESS_ONLY;
+	event_send(&event, sizeof(event));
 	return 0;
 }

@@ -77,6 +77,29 @@ static __noinline void describe_activity(struct task_struct *task, __u32 task_st
 				   !(__u32)system_call_argument(saved, 1) << 1;
 }
 
+/*
+ * Some hosts report nothing while certain untraced tasks run, and so not the switch from one of
+ * them to a traced thread. That thread's own CPU time then tells when its run began.
+ */
+static __noinline void account_for_run(struct task_struct *task, struct thread_state *thread,
+				       __u64 last_switch_ns)
+{
+	__u64 run = finished_runs(task);
+	struct event_record event;
+
+	if (thread->next_run == run && thread->begun_run != run) {
+		event_begin(&event, RECORD_SWITCH);
+		event.time_ns -= smaller(task->se.sum_exec_runtime - thread->runtime_ns,
+					 event.time_ns - last_switch_ns);
+		event.pid = event.tid = OUTSIDE_ID;
+		event.context_switch.new_tid = thread->tid;
+		event.context_switch.new_priority = task->prio;
+		event.context_switch.is_estimated = true;
+		event_send(&event, sizeof(event));
+	}
+	note_off_cpu(task, thread);
+}
+
 SEC("tp_btf/sched_switch")
 int on_switch(__u64 *arguments)
 {
@@ -92,8 +115,8 @@ int on_switch(__u64 *arguments)
 	 */
 	interrupts->depth = 0;
 	interrupts->interrupted_at = 0;
-	const struct thread_state *old_thread = scheduled_thread(old);
-	const struct thread_state *new_thread = scheduled_thread(new);
+	struct thread_state *old_thread = scheduled_thread(old);
+	struct thread_state *new_thread = scheduled_thread(new);
 
 	__u32 old_tid = tid_of(old, old_thread);
 	__u32 new_tid = tid_of(new, new_thread);
@@ -101,11 +124,16 @@ int on_switch(__u64 *arguments)
 	if (!is_traced_id(old_tid) && !is_traced_id(new_tid) &&
 	    (settings.scope != SCOPE_SYSTEM || old_tid == new_tid))
 		return 0;
+	if (old_thread)
+		account_for_run(old, old_thread, interrupts->last_switch_ns);
 	event_begin(&event, RECORD_SWITCH);
+	interrupts->last_switch_ns = event.time_ns;
 	event_set_thread(&event, old, old_thread);
 	event.context_switch.new_tid = new_tid;
-	if (new_thread)
+	if (new_thread) {
 		event.context_switch.new_priority = new->prio;
+		new_thread->begun_run = finished_runs(new) + 1;
+	}
 	if (old_thread) {
 		event.context_switch.old_priority = old->prio;
 		/* The state passed in is stale if a signal has kept the thread from sleeping. */

@@ -14,7 +14,11 @@ struct thread_state {
 	__u32 tid;
 	__u64 first_stack_pointer; /* if we saw it get a stack of its own */
 	__u64 code_pages;	   /* of its process, at the end of its last system call */
-	bool is_outside_cgroup;	   /* as far as the schedule has said */
+	/* Its runs on a CPU count from 1. These are the last whose start was seen, and the next. */
+	__u64 begun_run;
+	__u64 next_run;
+	__u64 runtime_ns;	/* that the kernel had counted before `next_run` */
+	bool is_outside_cgroup; /* as far as the schedule has said */
 };
 
 const volatile struct probe_settings settings;
@@ -111,4 +115,15 @@ static __always_inline bool is_in_scope(struct task_struct *task)
 static __always_inline bool is_still_in_scope(struct task_struct *task)
 {
 	return settings.scope != SCOPE_CGROUP || is_in_cgroup(task);
+}
+
+static __always_inline __u64 finished_runs(struct task_struct *task)
+{
+	return task->nvcsw + task->nivcsw;
+}
+
+static __always_inline void note_off_cpu(struct task_struct *task, struct thread_state *thread)
+{
+	thread->next_run = finished_runs(task) + 1;
+	thread->runtime_ns = task->se.sum_exec_runtime;
 }

@@ -95,10 +95,11 @@ static bool find_return_addresses(struct recipe *recipe, struct cursor bytes,
 	size_t latest[MOST_KERNEL_FRAMES];
 	size_t at = cursor_left(&bytes) / sizeof(uint64_t);
 
-	/* The entry code's is beyond a system call's random gap, and follows from the one before.
-	 */
-	if (count && at && word_at(bytes, at - 1) == addresses[count - 1])
-		count--;
+	if (!count || !at)
+		return false;
+	/* The entry code's lies beyond a system call's random gap, so it is found from the top. */
+	recipe->keys[PLACE_KERNEL_ENTRY] = word_at(bytes, at - 1);
+	count -= recipe->keys[PLACE_KERNEL_ENTRY] == addresses[count - 1];
 	for (size_t i = count; i-- > 0; latest[i] = --at) {
 		while (at && word_at(bytes, at - 1) != addresses[i])
 			at--;
@@ -163,7 +164,7 @@ uint32_t kernel_stacks_push_captured(struct kernel_stacks *stacks, uint32_t stac
 	    find_return_addresses(recipe, record->kernel_bytes, addresses + own, count - own) &&
 	    (recipe->result = node_of(stacks, frames, frame_count))) {
 		recipe->is_for_kernel = true;
-		recipe->key_places = 1U << PLACE_KERNEL_KEY;
+		recipe->key_places = 1U << PLACE_KERNEL_KEY | 1U << PLACE_KERNEL_ENTRY;
 		recipe->keys[PLACE_KERNEL_KEY] = capture->kernel_key;
 		recipe_publish(stacks->book, recipe);
 	}

@@ -13,7 +13,8 @@ enum {
 static uint64_t hash_of(const struct recipe *recipe)
 {
 	if (recipe->is_for_kernel)
-		return recipe_hash(recipe->keys[PLACE_KERNEL_KEY], 0);
+		return recipe_hash(recipe->keys[PLACE_KERNEL_KEY],
+				   recipe->keys[PLACE_KERNEL_ENTRY]);
 	return recipe_hash(recipe->keys[UNWIND_INSTRUCTION_POINTER],
 			   recipe->keys[UNWIND_STACK_POINTER]);
 }

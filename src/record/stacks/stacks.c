@@ -20,6 +20,7 @@ struct stacks {
 	struct probes *probes;
 	struct user_stacks *user;
 	struct user_recipes *recipes;
+	struct kernel_frames *kernel_frames;
 	struct kernel_stacks *kernel;
 	struct hit_counts user_counts;
 	struct hit_counts kernel_counts;
@@ -33,6 +34,7 @@ struct stacks *stacks_new(struct trace_writer *writer, struct namer *namer,
 
 	stacks->writer = writer;
 	stacks->probes = probes;
+	stacks->kernel_frames = kernel;
 	stacks->user = user_stacks_new(writer, namer);
 	stacks->recipes = user_recipes_new(probes_recipe_book(probes), stacks->user);
 	stacks->kernel = kernel_stacks_new(writer, kernel, probes_recipe_book(probes));
@@ -120,19 +122,26 @@ static uint32_t walk_copy(struct stacks *stacks, struct stack_owner owner,
 static uint32_t write_captured_user_stack(struct stacks *stacks, struct stack_owner owner,
 					  const struct record *record)
 {
-	enum user_state state = owner.event->user_state;
+	bool is_walkable = owner.event->user_state == USER_STACK;
 
-	if (state == USER_STACK && !stacks->is_hurried)
+	if (is_walkable && !stacks->is_hurried)
 		return walk_copy(stacks, owner, record);
-	if (state == USER_ADDRESS_ONLY && record->capture->kernel_frame_count)
-		return STACK_NO_USER;
-	return user_stacks_write(
-		stacks->user, owner,
-		state == USER_ADDRESS_ONLY ? STACK_NO_USER
-		: state == USER_32_BIT	   ? STACK_CUT_NO_RULE
-					   : STACK_CUT_LOST,
-		user_stacks_take_address(stacks->user, owner,
-					 record->capture->registers[UNWIND_INSTRUCTION_POINTER]));
+	return user_stacks_write_address(stacks->user, owner,
+					 is_walkable ? STACK_CUT_LOST : STACK_CUT_NO_RULE,
+					 record->capture->registers[UNWIND_INSTRUCTION_POINTER]);
+}
+
+static uint32_t write_address_of_sample(struct stacks *stacks, struct stack_owner owner)
+{
+	enum user_state state = owner.event->user_state;
+	enum stack_root root =
+		state == USER_NONE || state == USER_ADDRESS_ONLY ? STACK_NO_USER : STACK_CUT_LOST;
+	uint64_t address = owner.event->sample.address;
+
+	if (unwind_is_kernel_address(address))
+		return trace_write_stack(stacks->writer, root,
+					 kernel_frames_id(stacks->kernel_frames, address, false));
+	return address ? user_stacks_write_address(stacks->user, owner, root, address) : root;
 }
 
 /* In the check mode an event has both, and the fresh one is kept. */
@@ -167,7 +176,11 @@ static uint32_t write_user_stack(struct stacks *stacks, struct stack_owner owner
 uint32_t stacks_write(struct stacks *stacks, struct process *process, const struct record *record)
 {
 	const struct event_record *event = record->event;
-	uint32_t user = write_user_stack(stacks, (struct stack_owner){ process, event }, record);
+	struct stack_owner owner = { process, event };
+
+	if (event->kind == RECORD_SAMPLE && !event->captured)
+		return write_address_of_sample(stacks, owner);
+	uint32_t user = write_user_stack(stacks, owner, record);
 	bool is_captured = event->captured & CAPTURE_KERNEL;
 	uint32_t fresh =
 		is_captured ? kernel_stacks_push_captured(stacks->kernel, user, record) : user;

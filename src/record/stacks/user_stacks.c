@@ -191,10 +191,10 @@ struct user_walk user_stacks_walk(struct user_stacks *stacks, struct stack_owner
 	return walk;
 }
 
-struct user_walk user_stacks_take_address(struct user_stacks *stacks, struct stack_owner owner,
-					  uint64_t address)
+uint32_t user_stacks_write_address(struct user_stacks *stacks, struct stack_owner owner,
+				   enum stack_root root, uint64_t address)
 {
 	stacks->unwound[0] =
 		(struct unwound_frame){ place_in(owner.process, address).owner, address };
-	return (struct user_walk){ UNWIND_OUT_OF_STACK, 1 };
+	return user_stacks_write(stacks, owner, root, (struct user_walk){ .count = 1 });
 }

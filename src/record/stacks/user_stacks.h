@@ -27,10 +27,10 @@ struct user_walk {
 struct user_walk user_stacks_walk(struct user_stacks *stacks, struct stack_owner owner,
 				  const struct snapshot *snapshot);
 
-/* In place of a walk: with no stack, there is still the instruction that the thread was at. */
-struct user_walk user_stacks_take_address(struct user_stacks *stacks, struct stack_owner owner,
-					  uint64_t address);
-
 /* Returns `root` with the frames of the last walk added. */
 uint32_t user_stacks_write(struct user_stacks *stacks, struct stack_owner owner,
 			   enum stack_root root, struct user_walk walk);
+
+/* With no stack to walk, there is still the instruction that the thread was at. */
+uint32_t user_stacks_write_address(struct user_stacks *stacks, struct stack_owner owner,
+				   enum stack_root root, uint64_t address);

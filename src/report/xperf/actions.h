@@ -19,6 +19,16 @@ enum action_switch {
 	SWITCH_RANGE = 1 << 10,
 	SWITCH_SUMMARY = 1 << 11,
 	SWITCH_JOIN_STACKS = 1 << 12,
+	SWITCH_AVAIL = 1 << 13,
+	SWITCH_PROCESS = 1 << 14,
+	SWITCH_WITHOUT_INTERRUPTS = 1 << 15,
+	SWITCH_COUNTS = 1 << 16,
+	SWITCH_LIST = 1 << 17,
+	SWITCH_STACKS = 1 << 18,
+	SWITCH_DPC = 1 << 19,
+	SWITCH_ISR = 1 << 20,
+	SWITCH_INTERVAL = 1 << 21,
+	SWITCH_BUCKET = 1 << 22,
 };
 
 struct action_request {
@@ -29,11 +39,15 @@ struct action_request {
 	bool is_for_machine;
 	unsigned switches;
 	struct time_range range;
-	int64_t step_ns; /* of -util */
+	int64_t step_ns; /* of -util, -avail and -interval */
+	int64_t bucket_ns;
 };
 
+void action_cswitch(const struct action_request *request);
+void action_dpcisr(const struct action_request *request);
 void action_dumper(const struct action_request *request);
 void action_marks(const struct action_request *request);
 void action_process(const struct action_request *request);
 void action_profile(const struct action_request *request);
+void action_readythread(const struct action_request *request);
 void action_tracestats(const struct action_request *request);

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/cpu_list.h"
 #include "base/text.h"
+#include "report/description.h"
 
 #define UNIX_EPOCH_AS_FILE_TIME INT64_C(116444736000000000)
 
@@ -24,13 +26,48 @@ void layout_quoted(FILE *out, const char *text)
 	fprintf(out, "\"%s\"", printable);
 }
 
-void layout_process(FILE *out, const struct rows *rows, size_t row)
+void layout_named_process(FILE *out, const char *name, int64_t pid)
 {
 	/* A comma would shift every later field of the row. */
-	g_autofree char *name = g_strdelimit(g_strdup(rows_text(rows, row, "process")), ",", '_');
+	g_autofree char *safe = g_strdelimit(g_strdup(name), ",", '_');
 
-	layout_text(out, NAME_WIDTH, name);
-	fprintf(out, " (%4" PRId64 ")", rows_number(rows, row, "pid"));
+	layout_text(out, NAME_WIDTH, safe);
+	fprintf(out, " (%4" PRId64 ")", pid);
+}
+
+void layout_process(FILE *out, const struct rows *rows, size_t row)
+{
+	layout_named_process(out, rows_text(rows, row, "process"), rows_number(rows, row, "pid"));
+}
+
+void layout_waker(FILE *out, const struct rows *rows, size_t row)
+{
+	int64_t pid = MAX(rows_number(rows, row, "waker_pid"), 0);
+
+	layout_named_process(out, rows_text(rows, row, pid ? "waker_process" : "waker"), pid);
+	fprintf(out, ", %10" PRId64, MAX(rows_number(rows, row, "waker_tid"), 0));
+}
+
+size_t layout_cpu_count(struct model *model, const struct rows *rows)
+{
+	AUTO(description) *description = description_load(model);
+	const struct column *cpu = table_column(rows->table, "cpu");
+	g_autoptr(GArray) online =
+		cpu_list_parse(description_text(description->machine, "online_cpus"));
+	int64_t count = description_number(description->machine, "cpus");
+
+	if (online)
+		count = MAX(count, g_array_index(online, uint32_t, online->len - 1) + 1);
+	for (size_t row = 0; row < rows->count; row++)
+		count = MAX(count, rows_get(rows, row, cpu) + 1);
+	return (size_t)MIN(count, MOST_CPUS);
+}
+
+void layout_step_heading(FILE *out, size_t cpu_count)
+{
+	fprintf(out, "%10s, %10s", "StartTime", "EndTime");
+	for (size_t cpu = 0; cpu < cpu_count; cpu++)
+		fprintf(out, ", %*sCpu %zu", cpu < 10, "", cpu);
 }
 
 uint64_t layout_process_key(const struct rows *rows, size_t row)
@@ -49,4 +86,18 @@ void layout_function(FILE *out, const char *module, const char *function)
 int64_t layout_file_time(int64_t unix_ns)
 {
 	return UNIX_EPOCH_AS_FILE_TIME + unix_ns / 100;
+}
+
+void layout_usage(FILE *out, const struct usage *usage)
+{
+	layout_step_heading(out, usage->cpu_count);
+	for (size_t step = 0; step < usage->step_count; step++) {
+		struct time_range times = usage_step(usage, step);
+
+		fprintf(out, "\n%10" PRId64 ", %10" PRId64, layout_us(times.from_ns),
+			layout_us(times.to_ns));
+		for (size_t cpu = 0; cpu < usage->cpu_count; cpu++)
+			fprintf(out, ", %6.2f", usage_percent(usage, step, cpu));
+	}
+	fputc('\n', out);
 }

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "query/rows.h"
+#include "query/usage.h"
 
 #define PROCESS_HEADING "Process Name ( PID)"
 
@@ -17,6 +17,21 @@ void layout_text(FILE *out, int width, const char *text);
 
 /* In double quotes, as file names are. */
 void layout_quoted(FILE *out, const char *text);
+
+/* "name ( pid)". */
+void layout_named_process(FILE *out, const char *name, int64_t pid);
+
+/* A row's waker and its tid. An interrupt has its name in place of a process's, and no ids. */
+void layout_waker(FILE *out, const struct rows *rows, size_t row);
+
+/* The columns that a table by CPU needs, for the machine and for `rows`. */
+size_t layout_cpu_count(struct model *model, const struct rows *rows);
+
+/* "StartTime, EndTime, Cpu 0, ...", without a newline. */
+void layout_step_heading(FILE *out, size_t cpu_count);
+
+/* That heading, and a row of percentages for each step. */
+void layout_usage(FILE *out, const struct usage *usage);
 
 /* "name ( pid)", from a row's `process` and `pid`. */
 void layout_process(FILE *out, const struct rows *rows, size_t row);

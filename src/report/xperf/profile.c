@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "base/cpu_list.h"
 #include "query/filter.h"
 #include "query/group.h"
 #include "report/description.h"
@@ -12,17 +11,7 @@ enum {
 	MOST_STEPS = 1000000
 };
 
-static size_t count_cpu_columns(const struct description *description, const struct rows *busy)
-{
-	int64_t count = description_number(description->machine, "cpus");
-
-	for (size_t row = 0; row < busy->count; row++)
-		count = MAX(count, rows_number(busy, row, "cpu") + 1);
-	return (size_t)MIN(count, MOST_CPUS);
-}
-
-static void write_utilisation(const struct action_request *request, struct time_range range,
-			      const struct description *description)
+static void write_utilisation(const struct action_request *request, struct time_range range)
 {
 	AUTO(rows) *samples = query_range(request->model, &samples_table, range);
 	int64_t step_ns = MAX(request->step_ns, (range.to_ns - range.from_ns) / MOST_STEPS);
@@ -35,13 +24,11 @@ static void write_utilisation(const struct action_request *request, struct time_
 
 	error_free(rows_keep_where(samples, "tid!=0"));
 	AUTO(rows) *busy = rows_group(samples, &grouping);
-	size_t cpu_count = count_cpu_columns(description, busy);
+	size_t cpu_count = layout_cpu_count(request->model, busy);
 	size_t row = 0;
 
 	rows_sort_by_time(busy);
-	fprintf(request->out, "%10s, %10s", "StartTime", "EndTime");
-	for (size_t cpu = 0; cpu < cpu_count; cpu++)
-		fprintf(request->out, ", %*sCpu %zu", cpu < 10, "", cpu);
+	layout_step_heading(request->out, cpu_count);
 	for (int64_t from_ns = range.from_ns; from_ns < range.to_ns; from_ns += step_ns) {
 		int64_t to_ns = MIN(from_ns + step_ns, range.to_ns);
 		g_autofree double *percents = g_new0(double, cpu_count + 1);
@@ -104,7 +91,7 @@ void action_profile(const struct action_request *request)
 
 	if ((request->switches & SWITCH_UTIL) ||
 	    !(request->switches & (SWITCH_DETAIL | SWITCH_FREQ)))
-		write_utilisation(request, range, description);
+		write_utilisation(request, range);
 	if (request->switches & SWITCH_DETAIL)
 		write_detail(request, range, description);
 	if (request->switches & SWITCH_FREQ)

@@ -56,6 +56,19 @@ static struct span from_birth(const struct replay *replay, struct span span)
 	return span;
 }
 
+/* Where switches from untraced tasks go unreported, a CPU can be found idle without one. */
+static bool has_gone_idle_unseen(const struct replay *replay, struct cpu *cpu,
+				 const struct span *seen)
+{
+	struct span *open = &cpu->track.open;
+
+	if (seen->state != SPAN_IDLE || open->state != SPAN_RUNNING ||
+	    actors_get(replay->model->actors, open->actor)->tid != OUTSIDE_PID)
+		return false;
+	open->state = SPAN_UNTRACED;
+	return true;
+}
+
 static void switch_threads(struct replay *replay, const struct moment *moment)
 {
 	struct cpu *cpu = find_cpu(replay, moment_get(moment, CSWITCH_CPU));
@@ -64,7 +77,8 @@ static void switch_threads(struct replay *replay, const struct moment *moment)
 
 	cpu->occupant = occupant_of(replay, moment, CSWITCH_CPU, CSWITCH_NEW_TID);
 	track_infer(replay->writer, &cpu->track, moment->time_ns, from_birth(replay, old));
-	/* Such a span is known by its ends, and counts as idle only if both were. */
+	has_gone_idle_unseen(replay, cpu, &old);
+	/* An untraced span is known by its ends, and counts as idle only if both were. */
 	if (open->state == SPAN_UNTRACED && moment_get(moment, CSWITCH_OLD_TID) == OUTSIDE_PID)
 		open->actor = old.actor;
 	if (open->state != SPAN_OFFLINE ||
@@ -78,7 +92,8 @@ static struct cpu *observe(struct replay *replay, const struct moment *moment, s
 
 	if (track_infer(replay->writer, &cpu->track, moment->time_ns, from_birth(replay, seen)))
 		cpu->occupant = seen;
-	if (track_is_in_doubt(replay->writer, &cpu->track, moment->time_ns))
+	if (track_is_in_doubt(replay->writer, &cpu->track, moment->time_ns) ||
+	    has_gone_idle_unseen(replay, cpu, &seen))
 		track_advance(replay->writer, &cpu->track, moment->time_ns, cpu->occupant = seen);
 	return cpu;
 }

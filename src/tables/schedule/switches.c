@@ -18,6 +18,7 @@ enum {
 	OLD_PRIORITY,
 	OLD_STATE,
 	OLD_REASON,
+	IS_ESTIMATED,
 };
 
 /* Times are NO_VALUE until they have been seen. */
@@ -52,6 +53,7 @@ static const struct column columns[] = {
 	{ "old_ran_ns", COLUMN_NS, OLD_RAN, NULL, COLUMN_DETAIL },
 	{ "old_state", COLUMN_KEYWORD, OLD_STATE },
 	{ "old_reason", COLUMN_TEXT, OLD_REASON },
+	{ "estimated", COLUMN_BOOLEAN, IS_ESTIMATED, NULL, COLUMN_DETAIL },
 	{ "stack_id", COLUMN_NUMBER, STACK, NULL, COLUMN_INTERNAL },
 	{ "stack_actor", COLUMN_NUMBER, NEW_ACTOR, NULL, COLUMN_INTERNAL },
 	{ 0 },
@@ -99,7 +101,8 @@ static void add_switch(struct replay *replay, const struct moment *moment)
 			     moment_get(moment, CSWITCH_OLD_PRIORITY), replay->state_names[state],
 			     state == SCHEDULED_BLOCKED
 				     ? reasons_refine(replay->reasons, reason, stack)
-				     : reason);
+				     : reason,
+			     !!moment_get(moment, CSWITCH_IS_ESTIMATED));
 	*new = (struct thread){ now_ns, NO_VALUE };
 }
 

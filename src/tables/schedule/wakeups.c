@@ -12,6 +12,7 @@ static const struct column columns[] = {
 	{ "cpu", COLUMN_NUMBER, WAKE_CPU },
 	ACTOR_COLUMNS(WAKE_TID),
 	WAKER_COLUMNS(WAKE_WAKER_TID, WAKE_STACK),
+	{ "waker_stack_end", COLUMN_KEYWORD, WAKE_STACK, stack_end, COLUMN_DETAIL },
 	{ "by_interrupt", COLUMN_BOOLEAN, WAKE_SOURCE, is_by_interrupt, COLUMN_DETAIL },
 	{ "stack_id", COLUMN_NUMBER, WAKE_STACK, NULL, COLUMN_INTERNAL },
 	{ "stack_actor", COLUMN_NUMBER, WAKE_WAKER_TID, NULL, COLUMN_INTERNAL },

@@ -1,0 +1,52 @@
+/* What the parts of the dump share. Fields that Linux has no value for are zero. */
+#pragma once
+
+#include "report/xperf/actions.h"
+#include "tables/code.h"
+
+/* "DC" rows list what was there as the trace began and as it ended. */
+enum edge {
+	EDGE_START,
+	EDGE_DC_START,
+	EDGE_END,
+	EDGE_DC_END,
+	EDGE_COUNT
+};
+
+struct dump {
+	const struct action_request *request;
+	FILE *out;
+	const struct rows *images;
+	struct id_map mapped; /* by module and pid: the row of its latest mapping, plus one */
+	bool has_stacks;
+	int64_t time_us; /* of the row being written */
+};
+
+/* Writes what follows the name and the time, and no newline. */
+typedef void row_writer(struct dump *dump, const struct rows *rows, size_t row, enum edge edge);
+
+row_writer dump_process;
+row_writer dump_thread;
+row_writer dump_image;
+row_writer dump_sample;
+row_writer dump_mark;
+row_writer dump_switch;
+row_writer dump_wake;
+row_writer dump_dpc;
+row_writer dump_interrupt;
+
+/* As process `pid` saw it. The kernel's are as they would be without KASLR. */
+uint64_t dump_address(const struct dump *dump, const struct code_frame *frame, int64_t pid);
+
+/* "module!function". */
+void dump_frame(const struct dump *dump, const struct code_frame *frame, int64_t pid);
+
+/* Adds the Stack rows of an actor's stack to the row before them. */
+void dump_stack(const struct dump *dump, int64_t id, int64_t pid, int64_t tid);
+
+/* The same for a row's `stack_id` and `stack_actor`, or at an end its `end_` ones. */
+void dump_stack_of_row(const struct dump *dump, const struct rows *rows, size_t row,
+		       enum edge edge);
+
+/* Every ReadyThread row, without the dump's header. */
+void dump_wakes_alone(const struct action_request *request, bool with_stacks);
