@@ -10,7 +10,8 @@ struct capture_request {
 	struct task_struct *task;
 	const struct thread_state *thread; /* NULL if only the kernel's stack may be taken */
 	__u64 kernel_key;
-	__u64 kernel_size; /* of the bytes to send, from which to make a recipe */
+	const void *kernel_bytes; /* to make a recipe from */
+	__u64 kernel_size;
 	__u64 stamp; /* of a thread that is not the current one, when it was found off the CPU */
 	bool is_urgent;
 };
@@ -45,7 +46,7 @@ static __always_inline void capture_kernel_stack(const struct capture_request *r
 	capture->kernel_frame_count = size > 0 ? (__u64)size / sizeof(__u64) : 0;
 	barrier_var(byte_count);
 	if (bytes && byte_count && byte_count <= MOST_KERNEL_STACK_BYTES)
-		bpf_probe_read_kernel(bytes, byte_count, request->context);
+		bpf_probe_read_kernel(bytes, byte_count, request->kernel_bytes);
 }
 
 /* Fills a reserved record with the event and the parts that `event->captured` names. */
@@ -155,8 +156,6 @@ static __always_inline void send_with_remembered_stacks(void *arguments, struct 
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct capture_request request = { arguments, task, thread };
 	struct recipe_search *search = this_cpus(&recipe_searches);
-	__u64 depth = kernel_stack_depth(task, arguments);
-
 	if (!search)
 		return;
 	search->wants_recorder = false;
@@ -165,10 +164,12 @@ static __always_inline void send_with_remembered_stacks(void *arguments, struct 
 		event->user_recipe = find_user_recipe(search, user_registers(task));
 	if (event->user_state != USER_NONE && (!event->user_recipe || settings.checks_recipes))
 		event->captured |= CAPTURE_USER;
-	if (depth && depth <= MOST_KERNEL_STACK_BYTES) {
+	request.kernel_bytes = &search->places[PLACE_WINDOW];
+	__u64 depth = copy_kernel_stack(task, arguments, (char *)&search->places[PLACE_WINDOW]);
+
+	if (depth) {
 		request.kernel_key = kernel_key_of(task, depth, site);
-		event->kernel_stack =
-			find_kernel_recipe(search, arguments, depth, request.kernel_key);
+		event->kernel_stack = find_kernel_recipe(search, depth, request.kernel_key);
 		request.kernel_size = event->kernel_stack ? 0 : depth;
 	}
 	if (!event->kernel_stack || settings.checks_recipes)

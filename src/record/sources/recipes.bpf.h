@@ -24,14 +24,14 @@ struct {
 } recipe_book SEC(".maps");
 
 struct recipe_search {
-	__u64 base; /* that offsets count from */
+	__u64 base; /* the user stack pointer, which offsets count from */
 	__u32 is_for_kernel;
 	__u32 position; /* of the recipe being tried */
 	__u32 matched;	/* of its comparisons */
 	__s32 window_offset;
 	__u32 window_bytes;
 	__u32 wants_recorder; /* a recipe would soon pay for the wake-up */
-	__u64 places[PLACE_COUNT];
+	__u64 places[PLACE_COUNT + MOST_KERNEL_STACK_BYTES / 8];
 	struct {
 		__u32 hash;
 		__u32 count; /* in a row */
@@ -60,9 +60,7 @@ static __always_inline bool move_window(struct recipe_search *search, __s32 offs
 		return true;
 	search->window_bytes = 0;
 	barrier_var(size);
-	if (size > RECIPE_WINDOW_BYTES ||
-	    (search->is_for_kernel ? bpf_probe_read_kernel(window, size, address)
-				   : bpf_probe_read_user(window, size, address)) != 0)
+	if (size > RECIPE_WINDOW_BYTES || bpf_probe_read_user(window, size, address) != 0)
 		return false;
 	search->window_offset = offset;
 	search->window_bytes = size;
@@ -147,17 +145,13 @@ static __always_inline __u32 find_user_recipe(struct recipe_search *search,
 	return find_recipe(recipe_hash(saved->ip, saved->sp));
 }
 
-/* Offsets count from the tracepoint's arguments, as the stack's base moves at each system call. */
-static __always_inline __u32 find_kernel_recipe(struct recipe_search *search, void *arguments,
-						__u64 depth, __u64 key)
+/* The window holds all `size` bytes of the kernel's stack already, and never moves. */
+static __always_inline __u32 find_kernel_recipe(struct recipe_search *search, __u64 size, __u64 key)
 {
-	search->places[PLACE_KERNEL_KEY] = key;
-	search->base = (__u64)arguments;
-	search->is_for_kernel = true;
-	__u64 *entry = &search->places[PLACE_KERNEL_ENTRY];
+	__u64 entry = search->places[PLACE_WINDOW + (size / 8 - 1) % (RECIPE_WINDOW_BYTES / 8)];
 
-	bpf_probe_read_kernel(
-		entry, sizeof(*entry),
-		(const void *)(*(const volatile __u64 *)&search->base + depth - sizeof(*entry)));
-	return find_recipe(recipe_hash(key, *entry));
+	search->places[PLACE_KERNEL_KEY] = key;
+	search->places[PLACE_KERNEL_ENTRY] = entry;
+	search->is_for_kernel = true;
+	return find_recipe(recipe_hash(key, entry));
 }

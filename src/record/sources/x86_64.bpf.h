@@ -73,6 +73,39 @@ static __always_inline __u64 kernel_stack_depth(struct task_struct *task, const 
 	return depth < KERNEL_STACK_BYTES - sizeof(struct pt_regs) ? depth : 0;
 }
 
+static __always_inline bool read_kernel_bytes(char *out, __u64 size, __u64 address)
+{
+	barrier_var(size);
+	return size <= MOST_KERNEL_STACK_BYTES &&
+	       bpf_probe_read_kernel(out, size, (const void *)address) == 0;
+}
+
+/*
+ * Copies the kernel's stack from a tracepoint's arguments up, and returns its size; or 0 if it is
+ * too large. `out` has room for twice the limit, since the verifier cannot add up the two parts.
+ *
+ * A softirq that a thread raised runs on the CPU's interrupt stack. That ends on a page's end,
+ * with a word that points to where the thread's own goes on, and the two are joined here.
+ */
+static __always_inline __u64 copy_kernel_stack(struct task_struct *task, const void *arguments,
+					       char *out)
+{
+	__u64 start = address_of(arguments);
+	__u64 size = kernel_stack_depth(task, arguments);
+	__u64 link = 0;
+
+	if (size)
+		return read_kernel_bytes(out, size, start) ? size : 0;
+	size = -start % KERNEL_PAGE_SIZE;
+	bpf_probe_read_kernel(&link, sizeof(link), (const void *)(start + size - sizeof(link)));
+	__u64 rest = address_of(user_registers(task)) - link;
+
+	if (rest > MOST_KERNEL_STACK_BYTES - size || !read_kernel_bytes(out, size, start) ||
+	    !read_kernel_bytes(out + size, rest, link))
+		return 0;
+	return size + rest;
+}
+
 /* Thread libraries put a thread's control block just above its stack. */
 static __always_inline __u64 thread_pointer(struct task_struct *task)
 {

@@ -42,6 +42,11 @@ static size_t lay_out(const struct recipe *recipe, union recipe_cell *cells)
 		if (i && word->offset == word[-1].offset)
 			continue;
 		cells[count].comparison = (typeof(cells->comparison)){ .value = word->value };
+		if (recipe->is_for_kernel) { /* whose stack is all in the window from the start */
+			cells[count++].comparison.place =
+				(uint16_t)(PLACE_WINDOW + word->offset / WORD_BYTES);
+			continue;
+		}
 		if (!window || word->offset - word[-1].offset > WIDEST_GAP_BYTES ||
 		    word->offset - window->comparison.read_offset >= RECIPE_WINDOW_BYTES) {
 			window = &cells[count];
