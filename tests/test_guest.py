@@ -70,7 +70,7 @@ def guest(tmp_path_factory):
             "-append",
             "console=ttyS0 quiet panic=-1",
             "-drive",
-            "file=disk,format=raw,if=none,id=disk",
+            "file=disk,format=raw,if=none,id=disk,throttling.iops-read=500",
             "-device",
             "nvme,drive=disk,serial=1",
         ],
@@ -148,8 +148,12 @@ def test_hidden_kernel_symbols(guest):
 
 
 def test_all_time_is_accounted_for(guest):
-    for trace in ["system.xlens", "disk.xlens", "hotplug.xlens", "suspend.xlens"]:
+    for trace in ["system.xlens", "disk.xlens"]:
         assert_states_add_up(guest, trace)
+    # The kernel reports nothing from a CPU that is on its way out, not even its last switch.
+    for trace in ["hotplug.xlens", "suspend.xlens"]:
+        assert_states_add_up(guest, trace, may_be_unknown=True)
+        assert guest.query("states", "state=unknown", "thread!~^migration/", trace=trace) == []
     [first] = guest.query("states", "pid=2", "time_ns=0", trace="system.xlens")
     assert (first["thread"], first["reason"]) == ("kthreadd", "idle")
     assert "vmlinux!kthreadd" in first["stack"]
@@ -168,7 +172,7 @@ def test_a_disks_interrupts(guest):
     runs = guest.query("interrupts", "function=nvme_irq", trace="disk.xlens")
     assert len(runs) >= 250
     assert all(run["kind"] == "isr" and run["name"].startswith("nvme0q") for run in runs)
-    waits = guest.query("states", "process=dd", "state=blocked", trace="disk.xlens")
+    waits = guest.query("states", "thread=dd", "state=blocked", trace="disk.xlens")
     assert waits and {wait["reason"] for wait in waits} == {"disk"}
     assert all(re.fullmatch(r"\((nvme0q\d|BLOCK)\)", wait["waker"]) for wait in waits)
     assert guest.query("wakeups", "waker=spin", "thread=dd", trace="disk.xlens") == []

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "query/breakdown.h"
 
+#define SAMPLING_TIMER "perf_swevent_hrtimer"
+
 /* Microsoft's limits for drivers, which audio and other deadlines are built around. */
 static const struct limit {
 	const char *kind;
@@ -48,12 +50,14 @@ char *slow_interrupts_format(const struct rows *slow, size_t width)
 		}
 		if (!count)
 			continue;
+		const char *function = rows_text(slow, worst, "function");
 		g_autofree char *longest = time_format(rows_number(slow, worst, "max_ns"));
 		g_autofree char *line = g_strdup_printf(
 			"%" PRId64 " %s%s over %" PRId64 " us, at worst %s: %s!%s (%s)", count,
 			limit->title, count == 1 ? "" : "s", limit->longest_us, longest,
-			rows_text(slow, worst, "module"), rows_text(slow, worst, "function"),
-			rows_text(slow, worst, "name"));
+			rows_text(slow, worst, "module"), function,
+			g_str_equal(function, SAMPLING_TIMER) ? "sampling"
+							      : rows_text(slow, worst, "name"));
 
 		g_string_append(out, out->len ? "" : "Slow interrupts\n");
 		text_append_folded(out, line, width);

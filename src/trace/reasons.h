@@ -22,6 +22,7 @@
 #define REASON_SIGNAL "signal"
 #define REASON_FAULT "fault"
 #define REASON_STOPPED "stopped"
+#define REASON_FROZEN "frozen"
 #define REASON_IDLE "idle"
 #define REASON_OTHER "other"
 

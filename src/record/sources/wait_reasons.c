@@ -124,7 +124,9 @@ const char *wait_reason(const struct activity *activity)
 		return activity->system_call == SYS_sched_yield ? REASON_YIELD : REASON_PREEMPTED;
 	if (activity->run_state != RUN_BLOCKED)
 		return NULL;
-	if (activity->task_state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN))
+	if (activity->task_state & TASK_FROZEN)
+		return REASON_FROZEN;
+	if (activity->task_state & TASK_STOPPED_OR_TRACED)
 		return REASON_STOPPED;
 	if (activity->task_state & TASK_PARKED_OR_IDLE)
 		return REASON_IDLE;

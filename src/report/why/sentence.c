@@ -24,6 +24,7 @@ static const struct wording {
 	{ REASON_SIGNAL, "for a signal", "for a signal from" },
 	{ REASON_FAULT, "in a page fault", "in a page fault for" },
 	{ REASON_STOPPED, "to be continued", "to be continued by" },
+	{ REASON_FROZEN, "to be thawed", "to be thawed by" },
 	{ REASON_IDLE, "for work", "for work from" },
 	{ NULL, "", "for" },
 };

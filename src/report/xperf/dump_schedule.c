@@ -25,6 +25,7 @@ static const struct {
 	{ REASON_IDLE, "WrQueue" },
 	{ REASON_FAULT, "WrPageIn" },
 	{ REASON_STOPPED, "Suspended" },
+	{ REASON_FROZEN, "Suspended" },
 	{ REASON_DISK, "Executive" },
 	{ REASON_OTHER, "Executive" },
 	{ "", "Executive" },

@@ -115,8 +115,9 @@ static void append(const struct span_writer *writer, struct track *track, struct
 
 	if (span.to_ns <= writer->range.from_ns || span.from_ns >= writer->range.to_ns)
 		return;
-	if (span.state == SPAN_UNKNOWN && track->unknown_row) {
-		size_t row = track->unknown_row - 1;
+	size_t row = track->blank_row - 1;
+
+	if (track->blank_row && span.state == vector_get(&table->vectors[SPANS_STATE], row)) {
 
 		vector_set(&table->vectors[SPANS_DURATION], row,
 			   span.to_ns - vector_get(&table->vectors[SPANS_TIME], row));
@@ -124,7 +125,8 @@ static void append(const struct span_writer *writer, struct track *track, struct
 	}
 	table_append_values(table, values,
 			    writer->is_of_threads ? SPANS_VECTOR_COUNT : SPANS_STACK);
-	track->unknown_row = span.state == SPAN_UNKNOWN ? table->row_count : 0;
+	track->blank_row =
+		span.state == SPAN_UNKNOWN || span.state == SPAN_PAUSED ? table->row_count : 0;
 }
 
 /* Time on a CPU is split at an exec or a rename. A wait stays whole, under its last name. */

@@ -71,7 +71,7 @@ struct track {
 	struct span open;	/* its `to_ns` is not used */
 	struct time_range life; /* spans are clipped to this */
 	bool has_state;		/* an event has told what it is doing */
-	size_t unknown_row;	/* plus one, if its last row is of unknown time */
+	size_t blank_row; /* its last row plus one, if that is unknown or paused and so may grow */
 };
 
 struct span_writer {
