@@ -166,6 +166,10 @@ def test_time_outside_the_cgroup_is_unknown(guest):
         spans = guest.query("states", f"pid={process['pid']}", trace="jobs.xlens")
         assert spans[unknown_end]["state"] == "unknown"
         assert "running" in {span["state"] for span in spans}
+        on_cpus = guest.query("cpus", f"pid={process['pid']}", trace="jobs.xlens")
+        assert sum(span["duration_ns"] for span in on_cpus) <= sum(
+            span["duration_ns"] for span in spans if span["state"] in ("running", "interrupted")
+        )
 
 
 def test_a_disks_interrupts(guest):

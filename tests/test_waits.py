@@ -68,6 +68,35 @@ def test_a_chain_across_processes_over_loopback(waits):
     assert stalls[0]["summary"].endswith("for server, which was running in render_reply.")
 
 
+def test_a_signal_is_not_what_a_thread_was_waiting_for(waits):
+    waits.record("./waits signalled")
+    first, *_ = waits.query("states", "thread=ui", "reason=Lock", "stack=draw_frame")
+    assert (first["waker"], first["by_signal"]) == ("waits", True)
+    answer = why(waits, "--thread=UI", "--at", f"{first['time_ns']}ns")
+    assert [link["thread"] for link in answer["chain"]][:2] == ["ui", "holder"]
+    idle = why(waits, "--thread=idler")
+    assert len(idle["chain"]) == 1 and idle["summary"].endswith("until its process ended.")
+
+
+def test_python_that_hangs_and_node_that_idles(box):
+    (box.folder / "hang.py").write_text(
+        "import threading\nlock = threading.Lock()\nlock.acquire()\nprint(flush=True)\nlock.acquire()"
+    )
+    box.shell(
+        """
+        mkfifo ready; python3 hang.py >ready & read <ready
+        xlens record -p $! --duration 100ms; kill $!"""
+    )
+    assert steps(why(box)) == [("python3", "blocked", "lock")]
+    assert "DISPATCHER" not in box.run("xlens", "why", "trace.xlens").stdout
+    box.record("node -e 'setTimeout(() => 0, 500)'")
+    assert [
+        stall["summary"]
+        for stall in why(box)["stalls"]
+        if stall["duration_ns"] > 450 * MS and stall["chain"][0]["state"] == "blocked"
+    ] == []
+
+
 def test_who_had_the_cpu(waits):
     waits.record("./waits starve")
     answer = why(waits, "--thread", "victim", "--where", "state=ready")

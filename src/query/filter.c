@@ -66,6 +66,8 @@ static enum outcome compare_text(struct filter *filter, int64_t id)
 	/* As JSON shows it, so that a name can be pasted back. */
 	g_autofree char *text = g_utf8_make_valid(model_text(filter->model, id), -1);
 
+	for (char *at = text; filter->column->type == COLUMN_KEYWORD && *at; at++)
+		*at = g_ascii_tolower(*at);
 	*outcome = outcome_of(filter->regex ? !g_regex_match(filter->regex, text, 0, NULL)
 					    : strcmp(text, filter->text));
 	return *outcome;

@@ -16,7 +16,7 @@
 #include "record/sources/samples.h"
 
 #define LONGEST_ROUND_NS (100 * NS_PER_MS)
-#define CENSUS_EVERY_NS (500 * NS_PER_MS)
+#define CENSUS_WAITS_FOR_ROOM_NS (400 * NS_PER_MS)
 #define FINISH_STACKS_WITHIN_NS (500 * NS_PER_MS)
 
 enum {
@@ -30,6 +30,7 @@ enum {
 	LIBRARY_TICKS = 3,
 	EVENTS_PER_TIME_CHECK = 256,
 	THREADS_PER_CENSUS_STEP = 8,
+	CENSUS_COST_SHARE = 10, /* they take at most one part in this of the time */
 	MARK_STACK_TRIES = 50,
 	MARK_STACK_PAUSE_US = 100,
 };
@@ -100,25 +101,35 @@ static void read_events(struct recorder *recorder)
 	namer_dispatch(recorder->namer);
 }
 
-/* Of one thread, or with `tid` 0 of all. It goes in steps, so that their stacks fit in a ring. */
+/*
+ * Of one thread, or with `tid` 0 of all. It goes in steps, to make room for their stacks on the
+ * way; but a flood of other events may not hold it up for long, and then stacks are given up.
+ */
 static void take_census(struct recorder *recorder, uint32_t tid, bool takes_stacks)
 {
 	AUTO_FD census = probes_open_census(recorder->probes, tid, takes_stacks);
+	int64_t deadline_ns = clock_now_ns() + CENSUS_WAITS_FOR_ROOM_NS;
 	char counted[THREADS_PER_CENSUS_STEP];
+	ssize_t count;
 
+	if (census < 0)
+		return;
 	/* The kernel gives up for a while after a million threads that write nothing. */
-	for (ssize_t count = 1; census >= 0 && (count > 0 || (count < 0 && errno == EAGAIN));) {
-		count = read(census, counted, sizeof(counted));
-		if (count > 0)
+	while ((count = read(census, counted, sizeof(counted))) > 0 ||
+	       (count < 0 && errno == EAGAIN))
+		if (event_rings_are_filling(probes_event_rings(recorder->probes)) &&
+		    clock_now_ns() < deadline_ns)
 			read_events(recorder);
-	}
+	read_events(recorder);
 }
 
 static void count_all_threads(struct recorder *recorder)
 {
+	int64_t began_ns = clock_now_ns();
+
 	recorder->needs_census = false;
 	take_census(recorder, 0, recorder->options->flags.stacks & STACKS_CSWITCH);
-	recorder->next_census_ns = clock_now_ns() + CENSUS_EVERY_NS;
+	recorder->next_census_ns = began_ns + (clock_now_ns() - began_ns) * CENSUS_COST_SHARE;
 }
 
 /* A CPU's perf events die when it goes offline. If new ones cannot be had, the old ones stay. */
@@ -297,6 +308,8 @@ static uint32_t take_stack_of_marker(struct recorder *recorder, uint32_t tid)
 		take_census(recorder, tid, true);
 		if (news->counted_tid == tid)
 			return news->counted_stack;
+		if (recorder->is_behind)
+			break;
 		g_usleep(MARK_STACK_PAUSE_US);
 	}
 	return STACK_NO_USER;

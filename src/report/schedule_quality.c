@@ -119,8 +119,7 @@ void schedule_quality_of_spans(struct table *quality, const struct rows *spans)
 
 	if (count)
 		quality_add(quality, "unknown_spans", count, false, message, NULL);
-	if (all->count && table_column(all->table, "waker") &&
-	    !trace_summary(quality->model->trace)->rows[EVENT_WAKE])
+	if (all->count && table_column(all->table, "waker") && !schedule_has_wakes(quality->model))
 		quality_add(quality, "no_wakers", 1, false,
 			    "There are no wake-ups, so a blocked span lasts until its thread runs.",
 			    "The flag DISPATCHER records them.");

@@ -88,6 +88,19 @@ uint32_t actors_named_waker(struct actors *actors, uint32_t name, bool is_interr
 	return index;
 }
 
+uint32_t actors_signalling(struct actors *actors, uint32_t waker, enum pending_signal signal)
+{
+	uint32_t index = id_map_get(&actors->signallers, waker, signal);
+	struct actor actor = *actors_get(actors, waker);
+
+	if (index)
+		return index;
+	actor.signal = signal;
+	index = g_array_append_val(actors->all, actor)->len - 1;
+	id_map_put(&actors->signallers, waker, signal, index);
+	return index;
+}
+
 static void become(struct actors *actors, struct thread_life *thread, int64_t time_ns,
 		   struct actor actor)
 {
@@ -327,5 +340,6 @@ void actors_free(struct actors *actors)
 	g_hash_table_unref(actors->thread_tenures);
 	g_hash_table_unref(actors->run_tenures);
 	id_map_clear(&actors->named_wakers);
+	id_map_clear(&actors->signallers);
 	g_free(actors);
 }

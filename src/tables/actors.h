@@ -44,8 +44,9 @@ struct actor {
 	uint32_t life; /* its index in `threads`, plus one; 0 if the trace does not describe it */
 	uint32_t next; /* the actor that its thread became, if any, at `next_ns` */
 	int64_t next_ns;
-	bool is_interrupt; /* a waker that is no thread */
-	uint32_t sender;   /* the actor whose packet such a waker delivered, if any */
+	enum pending_signal signal; /* of a waker, what the woken thread had pending */
+	bool is_interrupt;	    /* a waker that is no thread */
+	uint32_t sender;	    /* the actor whose packet such a waker delivered, if any */
 };
 
 /* The first actor has no name and no ids. */
@@ -59,6 +60,7 @@ struct actors {
 	GHashTable *thread_tenures; /* by tid: which actor it was from when */
 	GHashTable *run_tenures;    /* by pid: which run it was in from when */
 	struct id_map named_wakers;
+	struct id_map signallers;
 };
 
 struct actors *actors_load(struct model *model);
@@ -70,6 +72,9 @@ uint32_t actors_thread_at(struct actors *actors, uint32_t tid, int64_t time_ns);
 /* An actor for a waker that has only a name. `sender` may be NOBODY. */
 uint32_t actors_named_waker(struct actors *actors, uint32_t name, bool is_interrupt,
 			    uint32_t sender);
+
+/* A copy of a waker, for the wake-ups that came with a signal. */
+uint32_t actors_signalling(struct actors *actors, uint32_t waker, enum pending_signal signal);
 
 /* An index in `runs`. */
 uint32_t actors_run_at(const struct actors *actors, uint32_t pid, int64_t time_ns);

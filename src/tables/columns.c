@@ -38,6 +38,11 @@ int64_t waker_tid(const struct model *model, int64_t actor)
 	return actor_tid(model, actor) ?: NO_VALUE;
 }
 
+int64_t waker_has_signalled(const struct model *model, int64_t actor)
+{
+	return actors_get(model->actors, actor)->signal != PENDING_NOTHING;
+}
+
 int64_t stack_path(const struct model *model, int64_t stack)
 {
 	return code_stack(model->code, stack)->path;
@@ -88,7 +93,7 @@ int64_t lifetime_duration(const struct model *model, int64_t start_ns, int64_t e
 	return MAX(MIN(end_ns, trace_summary(model->trace)->duration_ns) - MAX(start_ns, 0), 0);
 }
 
-static int64_t actor_last_name(const struct model *model, int64_t index)
+int64_t actor_last_name(const struct model *model, int64_t index)
 {
 	const struct actor *actor = actors_get(model->actors, index);
 	const struct thread_life *life = actors_life(model->actors, index);
@@ -114,7 +119,7 @@ void resolve_actors(struct model *model, const struct vector *times, const struc
 					    vector_get(times, row)));
 }
 
-uint32_t resolve_waker(struct model *model, const struct events *wakes, size_t row)
+static uint32_t find_waker(struct model *model, const struct events *wakes, size_t row)
 {
 	struct actors *actors = model_actors(model);
 	int64_t source = events_get(wakes, row, WAKE_SOURCE);
@@ -128,6 +133,14 @@ uint32_t resolve_waker(struct model *model, const struct events *wakes, size_t r
 	if (source == SOURCE_THREAD)
 		return name ? actors_named_waker(actors, name, false, NOBODY) : thread;
 	return actors_named_waker(actors, name, true, thread);
+}
+
+uint32_t resolve_waker(struct model *model, const struct events *wakes, size_t row)
+{
+	uint32_t waker = find_waker(model, wakes, row);
+	enum pending_signal signal = MIN(events_get(wakes, row, WAKE_SIGNAL), PENDING_KILL);
+
+	return signal ? actors_signalling(model->actors, waker, signal) : waker;
 }
 
 void resolve_strings(struct model *model, const struct events *events, unsigned field)

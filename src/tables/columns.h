@@ -9,6 +9,8 @@ int64_t actor_pid(const struct model *model, int64_t actor);
 int64_t actor_thread(const struct model *model, int64_t actor);
 int64_t actor_tid(const struct model *model, int64_t actor);
 int64_t actor_process_start(const struct model *model, int64_t actor);
+int64_t actor_last_name(const struct model *model, int64_t index);
+int64_t waker_has_signalled(const struct model *model, int64_t actor);
 int64_t waker_pid(const struct model *model, int64_t actor);
 int64_t waker_tid(const struct model *model, int64_t actor);
 
@@ -47,6 +49,7 @@ int64_t optional_cpu(const struct model *model, int64_t cpu);
 	{ "waker_process", COLUMN_TEXT, actor_vector, actor_process, COLUMN_DETAIL },              \
 	{ "waker_pid", COLUMN_NUMBER, actor_vector, waker_pid, COLUMN_DETAIL },                    \
 	{ "waker_tid", COLUMN_NUMBER, actor_vector, waker_tid, COLUMN_DETAIL },                    \
+	{ "by_signal", COLUMN_BOOLEAN, actor_vector, waker_has_signalled, COLUMN_DETAIL },         \
 	{ "waker_stack", COLUMN_STACK, stack_vector, stack_path, COLUMN_DETAIL }
 
 /* Read from the first four vectors, which LIFETIME_VALUES() fills. */

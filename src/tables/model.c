@@ -95,3 +95,10 @@ uint32_t model_string(const struct model *model, const struct events *events, si
 
 	return id < model->string_ids->len ? g_array_index(model->string_ids, uint32_t, id) : 0;
 }
+
+const char *model_described(const struct model *model, enum event_kind kind, unsigned field)
+{
+	AUTO(events) *events = trace_read(model->trace, kind, ALL_TIME);
+
+	return events->count ? model_text(model, model_string(model, events, 0, field)) : "";
+}

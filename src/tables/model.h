@@ -38,6 +38,9 @@ struct actors *model_actors(struct model *model);
 uint32_t model_string(const struct model *model, const struct events *events, size_t row,
 		      unsigned field);
 
+/* A text field of the first event of a kind that describes the trace; or "". */
+const char *model_described(const struct model *model, enum event_kind kind, unsigned field);
+
 static inline int64_t model_intern(const struct model *model, const char *text)
 {
 	return string_pool_intern(model->strings, text);

@@ -16,7 +16,7 @@ enum column_type {
 	COLUMN_BOOLEAN,
 	COLUMN_PERCENT,	  /* in hundredths of a percent */
 	COLUMN_TEXT,	  /* an id in the model's pool */
-	COLUMN_KEYWORD,	  /* the same, but from a fixed set of lower-case words */
+	COLUMN_KEYWORD,	  /* the same, but a word that is matched in any case */
 	COLUMN_STACK,	  /* a path of the model's code */
 	COLUMN_HISTOGRAM, /* an id in the pool, of pairs of an upper bound and a count:
 			     "1000:3;2000:5" */

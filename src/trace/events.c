@@ -166,18 +166,6 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[CENSUS_REASON] = { "reason", FIELD_STRING },
 		[CENSUS_STACK] = { "stack", FIELD_STACK },
 	} },
-	[EVENT_SWITCH] = { "switch", {
-		TIME,
-		[CSWITCH_CPU] = { "cpu", FIELD_U32 },
-		[CSWITCH_OLD_TID] = { "old_tid", FIELD_U32 },
-		[CSWITCH_OLD_STATE] = { "old_state", FIELD_U32 },
-		[CSWITCH_REASON] = { "reason", FIELD_STRING },
-		[CSWITCH_STACK] = { "stack", FIELD_STACK },
-		[CSWITCH_NEW_TID] = { "new_tid", FIELD_U32 },
-		[CSWITCH_OLD_PRIORITY] = { "old_priority", FIELD_U32 },
-		[CSWITCH_NEW_PRIORITY] = { "new_priority", FIELD_U32 },
-		[CSWITCH_IS_ESTIMATED] = { "is_estimated", FIELD_U32 },
-	} },
 	[EVENT_WAKE] = { "wake", {
 		TIME,
 		[WAKE_CPU] = { "cpu", FIELD_U32 },
@@ -186,6 +174,7 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[WAKE_WAKER_NAME] = { "waker_name", FIELD_STRING },
 		[WAKE_SOURCE] = { "source", FIELD_U32 },
 		[WAKE_STACK] = { "stack", FIELD_STACK },
+		[WAKE_SIGNAL] = { "signal", FIELD_U32 },
 	} },
 	[EVENT_MIGRATION] = { "migration", {
 		TIME,
@@ -232,6 +221,18 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[MEMORY_MISSES] = { "misses", FIELD_U32 },
 		[MEMORY_CHECKED] = { "checked", FIELD_U32 },
 		[MEMORY_WRONG] = { "wrong", FIELD_U32 },
+	} },
+	[EVENT_SWITCH] = { "switch", {
+		TIME,
+		[CSWITCH_CPU] = { "cpu", FIELD_U32 },
+		[CSWITCH_OLD_TID] = { "old_tid", FIELD_U32 },
+		[CSWITCH_OLD_STATE] = { "old_state", FIELD_U32 },
+		[CSWITCH_REASON] = { "reason", FIELD_STRING },
+		[CSWITCH_STACK] = { "stack", FIELD_STACK },
+		[CSWITCH_NEW_TID] = { "new_tid", FIELD_U32 },
+		[CSWITCH_OLD_PRIORITY] = { "old_priority", FIELD_U32 },
+		[CSWITCH_NEW_PRIORITY] = { "new_priority", FIELD_U32 },
+		[CSWITCH_IS_ESTIMATED] = { "is_estimated", FIELD_U32 },
 	} },
 };
 /* clang-format on */

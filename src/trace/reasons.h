@@ -10,6 +10,7 @@
 /* Blocked: */
 #define REASON_LOCK "lock"
 #define REASON_CONDITION "condition"
+#define REASON_SEMAPHORE "semaphore"
 #define REASON_JOIN "join"
 #define REASON_SLEEP "sleep"
 #define REASON_DISK "disk"

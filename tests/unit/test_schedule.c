@@ -257,7 +257,7 @@ TEST(damage_is_a_gap_too, "/schedule/damage")
 			      " 42.000  db         1        4.000\n");
 	}
 	g_autoptr(GBytes) cut =
-		g_bytes_new_from_bytes(whole, 0, offset_of_third(whole, EVENT_WAKE) + 9);
+		g_bytes_new_from_bytes(whole, 0, offset_of_third(whole, EVENT_SWITCH));
 
 	assert_answer(cut, "states", "time_ns,waker", "state=blocked",
 		      "time_ms  waker  count  duration_ms\n"

@@ -352,13 +352,42 @@ static void workers(void)
 		pthread_join(threads[i], NULL);
 }
 
+static void on_signal(int number)
+{
+}
+
+static void *holder_thread(void *unused)
+{
+	name_thread("holder");
+	pthread_mutex_lock(&table_lock);
+	send_byte(table_is_locked[1]);
+	spinner(200);
+	pthread_mutex_unlock(&table_lock);
+	return NULL;
+}
+
+/* The first thread never touches the lock, but it signals ui, and its exit wakes the idler. */
+static void signalled(void)
+{
+	if (pipe(table_is_locked) != 0)
+		exit(1);
+	signal(SIGUSR1, on_signal);
+	start(idle_thread);
+	start(holder_thread);
+	pthread_t ui = start(ui_thread);
+
+	usleep(150000);
+	pthread_kill(ui, SIGUSR1);
+	pthread_join(ui, NULL);
+}
+
 static const struct {
 	const char *name;
 	void (*run)(void);
 } cases[] = {
 	{ "chain", chain },	  { "remote", remote },	  { "stream", stream },
 	{ "shared", shared_cpu }, { "starve", starve },	  { "deadlock", deadlock },
-	{ "reasons", reasons },	  { "workers", workers },
+	{ "reasons", reasons },	  { "workers", workers }, { "signalled", signalled },
 };
 
 int main(int argc, char **argv)

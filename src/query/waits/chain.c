@@ -2,136 +2,80 @@
 
 #include "base/sorted.h"
 #include "query/rows.h"
-#include "tables/actors.h"
+#include "query/waits/hot_stack.h"
 #include "tables/code.h"
-#include "tables/schedule/stretches.h"
 #include "trace/reasons.h"
 
 enum {
 	MOST_LINKS = 64
 };
 
-/* Pieces of spans that are alike, such as the many short waits of one loop. */
+/* Spans that are alike count as one activity, as the many short waits of one loop do. */
+struct likeness {
+	uint32_t state;
+	uint32_t who; /* the waker's life; or on a CPU, the actor that has it */
+	uint32_t path;
+	uint32_t reason;
+};
+
 struct activity {
 	struct link link;
-	GArray *pieces; /* of struct span */
+	struct likeness likeness;
 };
 
-struct activities {
-	GArray *all;
-	struct id_map kinds;
-	struct id_map places; /* in `all`, plus one */
+/* The parts of a track's spans that fall within some windows. */
+struct survey {
+	struct schedule *schedule;
+	uint32_t life;	       /* of the thread to look at; or 0 for each window's CPU */
+	const GArray *windows; /* of struct span */
+	unsigned windows_done;
+	struct places places; /* that are left in the last of those */
 };
 
-struct schedule *schedule_load(struct model *model)
+static struct likeness likeness_of(const struct survey *survey, const struct span *span)
 {
-	struct schedule *schedule = g_new(struct schedule, 1);
+	const struct model *model = survey->schedule->model;
 
-	*schedule = (struct schedule){ model, tracks_load(model, &states_table) };
-	return schedule;
+	if (span->state != SPAN_BLOCKED)
+		return (struct likeness){ span->state, survey->life ? 0 : span->actor };
+	return (struct likeness){ span->state, life_of(model, waking_thread(model, span)),
+				  code_stack(model->code, span->stack)->path, span->reason };
 }
 
-void schedule_free(struct schedule *schedule)
+static bool survey_next(struct survey *survey, struct span *piece)
 {
-	tracks_free(schedule->threads);
-	g_clear_pointer(&schedule->cpus, tracks_free);
-	g_clear_pointer(&schedule->samples, table_free);
-	g_free(schedule);
+	const struct tracks *tracks =
+		survey->life ? survey->schedule->threads : schedule_cpus(survey->schedule);
+	const struct span *windows = (const struct span *)survey->windows->data;
+
+	while (survey->places.first >= survey->places.end) {
+		if (survey->windows_done == survey->windows->len)
+			return false;
+		const struct span *next = &windows[survey->windows_done++];
+
+		survey->places = tracks_find(tracks, survey->life ?: next->cpu,
+					     (struct time_range){ next->from_ns, next->to_ns });
+	}
+	*piece = tracks_span(tracks, survey->places.first++);
+	if (piece->waker)
+		*piece = schedule_resume_wait(survey->schedule, *piece);
+	piece->from_ns = MAX(piece->from_ns, windows[survey->windows_done - 1].from_ns);
+	piece->to_ns = MIN(piece->to_ns, windows[survey->windows_done - 1].to_ns);
+	if (piece->state == SPAN_INTERRUPTED && life_of(survey->schedule->model, piece->actor)) {
+		piece->state = SPAN_RUNNING;
+		piece->reason = 0;
+	}
+	return true;
 }
 
-static uint32_t life_of(const struct model *model, uint32_t actor)
+static uint32_t number_in(struct id_map *map, uint32_t first, uint32_t second, uint32_t third)
 {
-	return actors_get(model->actors, actor)->life;
-}
+	uint64_t both = (uint64_t)first << 32 | second;
+	uint32_t number = id_map_get(map, both, third);
 
-static bool is_waiting(enum span_state state)
-{
-	return state == SPAN_BLOCKED || state == SPAN_READY || state == SPAN_PAUSED;
-}
-
-struct time_range schedule_wait_around(const struct schedule *schedule, const struct span *span)
-{
-	const struct tracks *threads = schedule->threads;
-	struct time_range wait = { span->from_ns, span->to_ns };
-	uint32_t life = life_of(schedule->model, span->actor);
-	struct places places = tracks_find(threads, life, wait);
-
-	if (!is_waiting(span->state) || places.first >= places.end)
-		return wait;
-	for (size_t place = places.first;
-	     place > threads->starts[life] && is_waiting(tracks_span(threads, place - 1).state);
-	     place--)
-		wait.from_ns = tracks_span(threads, place - 1).from_ns;
-	for (size_t place = places.end;
-	     place < threads->starts[life + 1] && is_waiting(tracks_span(threads, place).state);
-	     place++)
-		wait.to_ns = tracks_span(threads, place).to_ns;
-	return wait;
-}
-
-uint32_t waking_thread(const struct model *model, const struct span *span)
-{
-	uint32_t actor = actors_get(model->actors, span->waker)->sender ?: span->waker;
-
-	return life_of(model, actor) ? actor : NOBODY;
-}
-
-static void activity_clear(void *activity)
-{
-	g_array_unref(((struct activity *)activity)->pieces);
-}
-
-static struct activities *activities_new(void)
-{
-	struct activities *activities = g_new0(struct activities, 1);
-
-	activities->all = g_array_new(false, false, sizeof(struct activity));
-	g_array_set_clear_func(activities->all, activity_clear);
-	return activities;
-}
-
-static void activities_free(struct activities *activities)
-{
-	g_array_unref(activities->all);
-	id_map_clear(&activities->kinds);
-	id_map_clear(&activities->places);
-	g_free(activities);
-}
-DEFINE_AUTO(activities)
-
-static uint32_t number_in(struct id_map *map, uint64_t wide, uint32_t narrow)
-{
-	if (!id_map_get(map, wide, narrow))
-		id_map_put(map, wide, narrow, (uint32_t)map->count + 1);
-	return id_map_get(map, wide, narrow);
-}
-
-/* Pieces are alike if they agree in `who`. Blocked ones must also be in one place for one reason.
- */
-static void activities_add(struct activities *activities, const struct model *model,
-			   struct span piece, uint32_t who)
-{
-	uint64_t place_and_reason =
-		piece.state != SPAN_BLOCKED
-			? 0
-			: (uint64_t)code_stack(model->code, piece.stack)->path << 32 | piece.reason;
-	uint32_t kind = number_in(&activities->kinds, place_and_reason, piece.state);
-	uint32_t place = number_in(&activities->places, who, kind);
-
-	if (place > activities->all->len)
-		g_array_append_vals(
-			activities->all,
-			&(struct activity){ { piece },
-					    g_array_new(false, false, sizeof(struct span)) },
-			1);
-	struct activity *activity = &g_array_index(activities->all, struct activity, place - 1);
-	struct link *link = &activity->link;
-
-	if (piece.to_ns - piece.from_ns > link->span.to_ns - link->span.from_ns)
-		link->span = piece;
-	link->duration_ns = sum_add(link->duration_ns, piece.to_ns - piece.from_ns);
-	link->count++;
-	g_array_append_val(activity->pieces, piece);
+	if (!number)
+		id_map_put(map, both, third, number = (uint32_t)map->count + 1);
+	return number;
 }
 
 static int compare_longest_first(const void *a, const void *b)
@@ -140,106 +84,72 @@ static int compare_longest_first(const void *a, const void *b)
 		       ((const struct activity *)a)->link.duration_ns);
 }
 
-/* What thread `life`, or with 0 each piece's CPU, did during `waiting`; the longest first. */
-static struct activities *list_activities(const struct schedule *schedule, uint32_t life,
-					  const GArray *waiting)
+/* An array of struct activity, the longest first. */
+static GArray *list_activities(struct survey survey)
 {
-	const struct tracks *tracks = life ? schedule->threads : schedule->cpus;
-	struct activities *activities = activities_new();
+	GArray *activities = g_array_new(false, true, sizeof(struct activity));
+	AUTO_ID_MAP kinds = { 0 };
+	AUTO_ID_MAP places = { 0 }; /* in `activities`, plus one */
 
-	for (unsigned i = 0; i < waiting->len; i++) {
-		const struct span *window = &g_array_index(waiting, struct span, i);
-		struct places places =
-			tracks_find(tracks, life ?: window->cpu,
-				    (struct time_range){ window->from_ns, window->to_ns });
+	for (struct span piece; survey_next(&survey, &piece);) {
+		struct likeness likeness = likeness_of(&survey, &piece);
+		uint32_t kind = number_in(&kinds, likeness.path, likeness.reason, likeness.state);
+		uint32_t place = number_in(&places, 0, likeness.who, kind);
 
-		for (size_t place = places.first; place < places.end; place++) {
-			struct span piece = tracks_span(tracks, place);
-			uint32_t waker = piece.state == SPAN_BLOCKED
-						 ? waking_thread(schedule->model, &piece)
-						 : NOBODY;
+		if (place > activities->len)
+			g_array_append_vals(activities, &(struct activity){ { piece }, likeness },
+					    1);
+		struct link *link = &g_array_index(activities, struct activity, place - 1).link;
 
-			piece.from_ns = MAX(piece.from_ns, window->from_ns);
-			piece.to_ns = MIN(piece.to_ns, window->to_ns);
-			if (piece.state == SPAN_INTERRUPTED &&
-			    (life || life_of(schedule->model, piece.actor))) {
-				piece.state = SPAN_RUNNING;
-				piece.reason = 0;
-			}
-			activities_add(activities, schedule->model, piece,
-				       life ? life_of(schedule->model, waker) : piece.actor);
-		}
+		if (piece.to_ns - piece.from_ns > link->span.to_ns - link->span.from_ns)
+			link->span = piece;
+		link->duration_ns = sum_add(link->duration_ns, piece.to_ns - piece.from_ns);
+		link->count++;
 	}
-	g_array_sort(activities->all, compare_longest_first);
+	g_array_sort(activities, compare_longest_first);
 	return activities;
 }
 
-/* A stack with the functions that were sampled most while the activity ran, or 0. */
-static uint32_t hottest_stack(struct schedule *schedule, const struct activity *activity)
+/* An array of struct span. */
+static GArray *list_pieces(struct survey survey, const struct activity *activity)
 {
-	struct model *model = schedule->model;
-	g_autoptr(GArray) running = stretches_new();
-	AUTO_ID_MAP counts = { 0 };
-	uint32_t hottest = 0;
-	uint32_t most = 0;
+	GArray *pieces = g_array_new(false, false, sizeof(struct span));
 
-	if (!schedule->samples)
-		schedule->samples = table_load(model, &samples_table, ALL_TIME);
-	for (unsigned i = 0; i < activity->pieces->len; i++) {
-		const struct span *piece = &g_array_index(activity->pieces, struct span, i);
+	for (struct span piece; survey_next(&survey, &piece);) {
+		struct likeness likeness = likeness_of(&survey, &piece);
 
-		g_array_append_vals(running, &(struct time_range){ piece->from_ns, piece->to_ns },
-				    1);
+		if (memcmp(&likeness, &activity->likeness, sizeof(likeness)) == 0)
+			g_array_append_val(pieces, piece);
 	}
-	stretches_tidy(running);
-	const struct vector *fields = schedule->samples->vectors;
-	uint32_t life = life_of(model, activity->link.span.actor);
-
-	for (size_t row = 0; life && row < schedule->samples->row_count; row++) {
-		if (life_of(model, (uint32_t)vector_get(&fields[SAMPLE_TID], row)) != life)
-			continue;
-		int64_t time_ns = vector_get(&fields[EVENT_TIME], row);
-		const struct time_range *stretch = stretches_next(running, time_ns);
-		uint32_t stack = (uint32_t)vector_get(&fields[SAMPLE_STACK], row);
-		uint32_t path = code_stack(model->code, stack)->path;
-		uint32_t count = id_map_get(&counts, path, 0) + 1;
-
-		if (!stretch || stretch->from_ns > time_ns)
-			continue;
-		id_map_put(&counts, path, 0, count);
-		hottest = count > most ? stack : hottest;
-		most = MAX(most, count);
-	}
-	return hottest;
+	return pieces;
 }
 
-static void add_link(struct schedule *schedule, struct chain *chain,
-		     const struct activity *activity)
+/* `windows` hold all of the link's time. */
+static void add_link(struct schedule *schedule, struct chain *chain, struct link link,
+		     const GArray *windows)
 {
-	struct link link = activity->link;
-
 	link.is_endless = link.span.state == SPAN_BLOCKED && !link.span.waker &&
 			  link.span.to_ns == trace_summary(schedule->model->trace)->duration_ns;
+	if (!link.state_ns[link.span.state])
+		link.state_ns[link.span.state] = link.duration_ns;
 	if (link.span.state == SPAN_RUNNING)
-		link.span.stack = hottest_stack(schedule, activity);
+		link.span.stack =
+			hot_stack_during(schedule_samples(schedule),
+					 life_of(schedule->model, link.span.actor), windows);
 	g_array_append_val(chain->links, link);
 }
 
-static void add_holders(struct schedule *schedule, struct chain *chain,
-			const struct activity *ready)
+static void add_holders(struct schedule *schedule, struct chain *chain, const GArray *ready)
 {
-	if (!schedule->cpus)
-		schedule->cpus = tracks_load(schedule->model, &cpus_table);
-	AUTO(activities) *holders = list_activities(schedule, 0, ready->pieces);
+	g_autoptr(GArray) holders = list_activities((struct survey){ schedule, 0, ready });
 
-	for (unsigned i = 0; i < holders->all->len; i++) {
-		const struct activity *activity = &g_array_index(holders->all, struct activity, i);
-		const struct span *span = &activity->link.span;
-		struct holder holder = { span->actor, span->state, activity->link.duration_ns };
+	for (unsigned i = 0; i < holders->len; i++) {
+		const struct link *link = &g_array_index(holders, struct activity, i).link;
+		struct holder holder = { link->span.actor, link->span.state, link->duration_ns };
 
 		g_array_append_val(chain->holders, holder);
-		if (i == 0 && life_of(schedule->model, span->actor))
-			add_link(schedule, chain, activity);
+		if (i == 0 && life_of(schedule->model, holder.actor))
+			add_link(schedule, chain, *link, ready);
 	}
 }
 
@@ -250,34 +160,44 @@ static bool is_without_work(const struct model *model, const struct span *span)
 	       (!span->reason || g_str_equal(model_text(model, span->reason), REASON_IDLE));
 }
 
-static void follow(struct schedule *schedule, struct chain *chain, const struct activity *activity)
+/* `windows` are the pieces of `link`, or for one that is running the time that they lie in. */
+static void follow(struct schedule *schedule, struct chain *chain, struct link link,
+		   const GArray *windows)
 {
-	const struct span *span = &activity->link.span;
-	uint32_t waker = waking_thread(schedule->model, span);
+	struct survey waker = {
+		schedule, life_of(schedule->model, waking_thread(schedule->model, &link.span)),
+		windows
+	};
 
-	add_link(schedule, chain, activity);
-	if (span->state == SPAN_READY)
-		add_holders(schedule, chain, activity);
-	if (span->state != SPAN_BLOCKED || !waker || chain->links->len == MOST_LINKS)
+	add_link(schedule, chain, link, windows);
+	if (link.span.state == SPAN_READY)
+		add_holders(schedule, chain, windows);
+	if (link.span.state != SPAN_BLOCKED || !waker.life || chain->links->len == MOST_LINKS)
 		return;
-	AUTO(activities) *meanwhile =
-		list_activities(schedule, life_of(schedule->model, waker), activity->pieces);
-	const struct activity *longest = (const struct activity *)meanwhile->all->data;
+	g_autoptr(GArray) meanwhile = list_activities(waker);
+	struct activity *all = (struct activity *)meanwhile->data;
 
-	if (meanwhile->all->len && !is_without_work(schedule->model, &longest->link.span))
-		follow(schedule, chain, longest);
+	if (!meanwhile->len || is_without_work(schedule->model, &all->link.span))
+		return;
+	for (unsigned i = 0; i < meanwhile->len; i++)
+		all->link.state_ns[all[i].link.span.state] += all[i].link.duration_ns;
+	g_autoptr(GArray) pieces =
+		all->link.span.state == SPAN_RUNNING ? NULL : list_pieces(waker, all);
+
+	follow(schedule, chain, all->link, pieces ?: windows);
 }
 
 struct chain *chain_follow(struct schedule *schedule, const struct span *span)
 {
 	struct chain *chain = g_new(struct chain, 1);
-	AUTO(activities) *first = activities_new();
+	struct link first = { schedule_resume_wait(schedule, *span), span->to_ns - span->from_ns,
+			      1 };
+	g_autoptr(GArray) windows = g_array_new(false, false, sizeof(struct span));
 
 	*chain = (struct chain){ schedule_wait_around(schedule, span),
 				 g_array_new(false, false, sizeof(struct link)),
 				 g_array_new(false, false, sizeof(struct holder)) };
-	activities_add(first, schedule->model, *span, 0);
-	follow(schedule, chain, &g_array_index(first->all, struct activity, 0));
+	follow(schedule, chain, first, g_array_append_vals(windows, span, 1));
 	return chain;
 }
 

@@ -1,30 +1,15 @@
 /* Follows a wait from thread to thread, each time to what the waker was mostly doing meanwhile. */
 #pragma once
 
-#include "query/waits/tracks.h"
-
-/* What chains are looked for in. The tables that only some of them need are loaded when one does.
- */
-struct schedule {
-	struct model *model;
-	struct tracks *threads;
-	struct tracks *cpus;
-	struct table *samples;
-};
-
-struct schedule *schedule_load(struct model *model);
-void schedule_free(struct schedule *schedule);
-DEFINE_AUTO(schedule)
-
-/* The time from leaving the CPU to getting it back that has `span` in it; or else `span`'s own. */
-struct time_range schedule_wait_around(const struct schedule *schedule, const struct span *span);
+#include "query/waits/schedule.h"
 
 /* What one thread did for most of the time that the link before it was waiting. */
 struct link {
-	struct span span; /* the longest piece; for running, with the stack that was sampled most */
+	struct span span; /* the longest piece; for running, with the calls that most samples had */
 	int64_t duration_ns;
-	int64_t count;	 /* of pieces */
-	bool is_endless; /* it was still waiting when the trace ended */
+	int64_t count;			    /* of pieces */
+	int64_t state_ns[SPAN_STATE_COUNT]; /* all that its thread did meanwhile */
+	bool is_endless;		    /* it was still waiting when the trace ended */
 };
 
 /* Who had the CPU that the last ready link was waiting for. */
@@ -50,5 +35,11 @@ static inline const struct link *chain_link(const struct chain *chain, size_t in
 	return &g_array_index(chain->links, struct link, index);
 }
 
-/* The thread behind a span's waker: that waker, or the sender of its packet. Or NOBODY. */
-uint32_t waking_thread(const struct model *model, const struct span *span);
+/* The whole wait if it was blocked. If it was ready after a sleep, say, only that part counts. */
+static inline struct time_range chain_stall(const struct chain *chain)
+{
+	const struct span *first = &chain_link(chain, 0)->span;
+
+	return first->state == SPAN_BLOCKED ? chain->wait
+					    : (struct time_range){ first->from_ns, first->to_ns };
+}

@@ -2,51 +2,13 @@
 
 #include "base/sorted.h"
 #include "base/text.h"
+#include "query/waits/judge.h"
 #include "tables/actors.h"
-#include "tables/code.h"
-#include "trace/reasons.h"
-
-/* Thread pools park in the same system call as locks do, and are never woken either. */
-#define MUTEX_FUNCTIONS "(?i)mutex|rwlock|rwsem|lll_lock|flock|setlk|lock_inode_wait"
-
-enum verdict {
-	IDLES,
-	STALLS,
-	STALLS_IF_ENDED,
-	STALLS_IF_LOCKED_OUT,
-	STALLS_IF_IT_ASKED,
-};
-
-/* A wait for any other reason is what its thread chose to do. */
-static const struct {
-	const char *reason;
-	enum verdict verdict;
-} verdicts[] = {
-	{ REASON_DISK, STALLS },
-	{ REASON_FAULT, STALLS },
-	{ REASON_OTHER, STALLS },
-	{ REASON_STOPPED, STALLS_IF_ENDED },
-	{ REASON_LOCK, STALLS_IF_LOCKED_OUT },
-	{ REASON_CONDITION, STALLS_IF_IT_ASKED },
-	{ REASON_PIPE, STALLS_IF_IT_ASKED },
-	{ REASON_NETWORK, STALLS_IF_IT_ASKED },
-	{ REASON_POLL, STALLS_IF_IT_ASKED },
-	{ REASON_EVENT, STALLS_IF_IT_ASKED },
-};
-
-struct judge {
-	const struct model *model;
-	struct id_map openers; /* has (a, b) if thread a woke b before b ever woke a */
-};
-
-static uint32_t life_of(const struct model *model, uint32_t actor)
-{
-	return actors_get(model->actors, actor)->life;
-}
 
 enum match {
 	MATCH_NONE,
 	MATCH_PROCESS,
+	MATCH_THREAD_IN_ANY_CASE,
 	MATCH_THREAD,
 	MATCH_TID,
 };
@@ -60,8 +22,10 @@ static enum match match_actor(const struct model *model, const struct actor *act
 		return MATCH_TID;
 	if (g_str_equal(model_text(model, actor->thread_name), name))
 		return MATCH_THREAD;
-	return g_str_equal(model_text(model, actor->process_name), name) ? MATCH_PROCESS
-									 : MATCH_NONE;
+	if (text_equal_nocase(model_text(model, actor->thread_name), name))
+		return MATCH_THREAD_IN_ANY_CASE;
+	return text_equal_nocase(model_text(model, actor->process_name), name) ? MATCH_PROCESS
+									       : MATCH_NONE;
 }
 
 static struct error *unknown_thread(const struct model *model, const char *name)
@@ -145,75 +109,6 @@ bool stalls_find_longest_wait(const struct schedule *schedule, const struct rows
 	return longest_ns > 0;
 }
 
-/* The rows come in the order in which their spans ended. */
-static void find_openers(struct judge *judge, const struct table *states)
-{
-	for (size_t row = 0; row < states->row_count; row++) {
-		if (!vector_get(&states->vectors[SPANS_WAKER], row))
-			continue;
-		struct span span = span_at(states, row);
-		uint32_t waker = life_of(judge->model, waking_thread(judge->model, &span));
-		uint32_t woken = life_of(judge->model, span.actor);
-
-		if (waker && span.state == SPAN_BLOCKED &&
-		    !id_map_get(&judge->openers, woken, waker))
-			id_map_put(&judge->openers, waker, woken, true);
-	}
-}
-
-static bool has_frame(const struct model *model, const struct span *span, const char *pattern)
-{
-	const struct code *code = model->code;
-
-	for (uint32_t path = code_stack(code, span->stack)->path; path >= STACK_FIRST_ID;
-	     path = code_path(code, path)->parent) {
-		uint32_t name = code_function(code, code_path(code, path)->function)->name;
-		g_autofree char *text = g_utf8_make_valid(model_text(model, name), -1);
-
-		if (g_regex_match_simple(pattern, text, 0, 0))
-			return true;
-	}
-	return false;
-}
-
-/*
- * A client that waits for a reply and a server that waits for a request look alike. The client is
- * taken to be the one that first woke the other. A reply from another machine has no such tell.
- */
-static bool has_asked(const struct judge *judge, const struct span *span)
-{
-	const struct model *model = judge->model;
-	uint32_t waker = life_of(model, waking_thread(model, span));
-
-	if (waker)
-		return id_map_get(&judge->openers, life_of(model, span->actor), waker);
-	return span->waker && span->from_ns > 0 &&
-	       g_str_equal(model_text(model, span->reason), REASON_NETWORK) &&
-	       !has_frame(model, span, "accept");
-}
-
-static bool is_stall(const struct judge *judge, const struct span *span)
-{
-	const struct model *model = judge->model;
-	bool has_ended = span->to_ns < trace_summary(model->trace)->duration_ns;
-	enum verdict verdict = span->state == SPAN_READY ? STALLS : IDLES;
-
-	for (size_t i = 0; span->state == SPAN_BLOCKED && i < G_N_ELEMENTS(verdicts); i++)
-		if (g_str_equal(verdicts[i].reason, model_text(model, span->reason)))
-			verdict = verdicts[i].verdict;
-	switch (verdict) {
-	case STALLS_IF_ENDED:
-		return has_ended;
-	case STALLS_IF_LOCKED_OUT:
-		return (has_ended && !actors_get(model->actors, span->waker)->is_interrupt) ||
-		       has_frame(model, span, MUTEX_FUNCTIONS);
-	case STALLS_IF_IT_ASKED:
-		return has_asked(judge, span);
-	default:
-		return verdict == STALLS;
-	}
-}
-
 static int compare_longest_first(const void *a, const void *b)
 {
 	return COMPARE(length_of(b), length_of(a));
@@ -222,12 +117,11 @@ static int compare_longest_first(const void *a, const void *b)
 GArray *stalls_list(const struct schedule *schedule, const struct rows *rows)
 {
 	const struct model *model = schedule->model;
-	struct judge judge = { model };
+	AUTO(judge) *judge = judge_new(schedule);
 	GArray *worst = g_array_new(false, true, sizeof(struct span));
 	unsigned count = 0;
 
 	g_array_set_size(worst, model->actors->threads->len + 1);
-	find_openers(&judge, rows->table);
 	for (size_t row = 0; row < rows->count; row++) {
 		if (vector_get(&rows->table->vectors[SPANS_DURATION], rows->indexes[row]) <
 		    SHORTEST_STALL_NS)
@@ -235,12 +129,11 @@ GArray *stalls_list(const struct schedule *schedule, const struct rows *rows)
 		struct span span = span_at(rows->table, rows->indexes[row]);
 		struct span *own = &g_array_index(worst, struct span, life_of(model, span.actor));
 
-		if (length_of(&span) > length_of(own) && is_stall(&judge, &span)) {
+		if (length_of(&span) > length_of(own) && judge_is_stall(judge, &span)) {
 			count += !length_of(own);
 			*own = span;
 		}
 	}
-	id_map_clear(&judge.openers);
 	g_array_sort(worst, compare_longest_first);
 	return g_array_set_size(worst, count);
 }

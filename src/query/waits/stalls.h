@@ -3,7 +3,7 @@
 #pragma once
 
 #include "query/rows.h"
-#include "query/waits/chain.h"
+#include "query/waits/schedule.h"
 
 #define SHORTEST_STALL_NS NS_PER_MS
 

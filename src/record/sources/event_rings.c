@@ -92,6 +92,15 @@ struct error *event_rings_watch(const struct event_rings *rings, int epoll)
 	return NULL;
 }
 
+bool event_rings_are_filling(const struct event_rings *rings)
+{
+	for (const struct ring *ring = rings->all; ring < rings->all + rings->plan.count; ring++)
+		if (__atomic_load_n(ring->reserved, __ATOMIC_RELAXED) - ring->position >
+		    rings->plan.bytes / 4)
+			return true;
+	return false;
+}
+
 static void release(struct ring *ring)
 {
 	if (ring->released_position != ring->position)

@@ -24,6 +24,9 @@ DEFINE_AUTO(event_rings)
 /* Has `epoll` report each wake-up that a BPF program forces. */
 struct error *event_rings_watch(const struct event_rings *rings, int epoll);
 
+/* Whether any is more than a quarter full. */
+bool event_rings_are_filling(const struct event_rings *rings);
+
 /*
  * The earliest record that is not later than `until_ns`; false if there is none. It stays valid
  * until the next call, and its room is given back by one that returns false, if not before.

@@ -97,7 +97,8 @@ static __noinline void finish_handler(struct interrupt_state *state,
 	end->handlers_ns += elapsed_ns - nested_ns;
 	const struct thread_state *thread = task->pid ? known_thread(task) : NULL;
 
-	if (thread && !is_still_in_scope(task))
+	if (thread && settings.scope == SCOPE_CGROUP &&
+	    (thread->is_outside_cgroup || !is_in_cgroup(task)))
 		thread = NULL;
 	if (!thread && !running->has_woken && settings.scope != SCOPE_SYSTEM)
 		return;

@@ -153,6 +153,11 @@ enum wake_cause {
 	WAKE_BY_SENT_PACKET, /* the thread's own system call delivered it, in a softirq */
 };
 
+enum {
+	WAKE_SIGNAL_OTHER = 1,
+	WAKE_SIGNAL_KILL,
+};
+
 enum lifetime_stack_kind {
 	STACK_OF_BIRTH,
 	STACK_OF_EXIT,
@@ -204,7 +209,8 @@ struct event_record {
 		} context_switch;
 		struct {
 			__u32 tid;
-			__u32 cause;
+			__u16 cause;
+			__u16 signal;
 			char waker_name[THREAD_NAME_SIZE]; /* of an untraced kernel thread */
 		} wake;
 		struct activity census;

@@ -174,6 +174,17 @@ static __noinline void send_wake_by_handler(struct interrupt_state *interrupts,
 	event_send(&record.event, sizeof(record));
 }
 
+/* A signal that is about to end the thread's wait, whatever that was for; or 0. */
+static __always_inline __u16 pending_signal(struct task_struct *task)
+{
+	__u64 pending = (task->pending.signal.sig[0] | task->signal->shared_pending.signal.sig[0]) &
+			~task->blocked.sig[0];
+
+	if (!pending)
+		return 0;
+	return pending & 1 << (SIGNAL_KILL - 1) ? WAKE_SIGNAL_KILL : WAKE_SIGNAL_OTHER;
+}
+
 static __always_inline int record_wake(__u64 *arguments, enum tracepoint_site site)
 {
 	struct task_struct *woken = (void *)arguments[0];
@@ -184,12 +195,15 @@ static __always_inline int record_wake(__u64 *arguments, enum tracepoint_site si
 	/* A thread that is woken on its way to sleep, on its own CPU, never leaves it. */
 	if (!is_recording || !interrupts || woken->pid == waker->pid)
 		return 0;
-	const struct thread_state *woken_thread = scheduled_thread(woken);
+	struct thread_state *woken_thread = scheduled_thread(woken);
 
 	if (!woken_thread)
 		return 0;
 	event_begin(&event, RECORD_WAKE);
 	event.wake.tid = woken_thread->tid;
+	event.wake.signal = pending_signal(woken);
+	if (!woken_thread->next_run && !(schedule_stamp(woken) & 1))
+		note_off_cpu(woken, woken_thread);
 	if (interrupts->depth)
 		handler_at(interrupts, interrupts->depth - 1)->has_woken = true;
 	if (waker->pid && interrupts->sender == waker->pid && receiving_softirq(interrupts)) {

@@ -15,6 +15,11 @@ static const enum scheduled_state states[] = {
 	[RUN_UNWATCHED] = SCHEDULED_UNWATCHED,
 };
 
+static const enum pending_signal signals[] = {
+	[WAKE_SIGNAL_OTHER] = PENDING_SIGNAL,
+	[WAKE_SIGNAL_KILL] = PENDING_KILL,
+};
+
 struct scheduler_source *scheduler_source_new(struct trace_writer *writer,
 					      struct interrupt_source *interrupts)
 {
@@ -77,10 +82,11 @@ static void write_wake(struct scheduler_source *source, const struct record *rec
 	} else if (event->wake.cause == WAKE_BY_UNTRACED_KERNEL_THREAD) {
 		waker.name = trace_write_string(source->writer, event->wake.waker_name);
 	}
-	trace_write(source->writer, EVENT_WAKE,
-		    (int64_t)event->time_ns, [WAKE_CPU] = event->cpu, [WAKE_TID] = event->wake.tid,
-		    [WAKE_WAKER_TID] = event->tid, [WAKE_WAKER_NAME] = waker.name,
-		    [WAKE_SOURCE] = from, [WAKE_STACK] = waker.stack);
+	trace_write(
+		source->writer, EVENT_WAKE,
+		(int64_t)event->time_ns, [WAKE_CPU] = event->cpu, [WAKE_TID] = event->wake.tid,
+		[WAKE_WAKER_TID] = event->tid, [WAKE_WAKER_NAME] = waker.name, [WAKE_SOURCE] = from,
+		[WAKE_STACK] = waker.stack, [WAKE_SIGNAL] = signals[event->wake.signal]);
 }
 
 void scheduler_source_write(struct scheduler_source *source, const struct record *record,

@@ -9,12 +9,16 @@
 
 enum {
 	MOST_HOLDERS_SHOWN = 5,
+	MOST_OF_IT_PERCENT = 90,
 	COUNT = SPANS_VECTOR_COUNT,
 };
 
 static const struct column link_columns[] = {
 	SPAN_COLUMNS,
 	{ "count", COLUMN_NUMBER, COUNT },
+	{ "running_ns", COLUMN_NS, COUNT + 1 },
+	{ "ready_ns", COLUMN_NS, COUNT + 2 },
+	{ "blocked_ns", COLUMN_NS, COUNT + 3 },
 	STACK_COLUMNS(SPANS_STACK),
 	WAKER_COLUMNS(SPANS_WAKER, SPANS_WAKER_STACK),
 	{ 0 },
@@ -37,7 +41,8 @@ struct rows *explanation_rows(struct model *model, const struct chain *chain)
 
 		table_append(table, span->from_ns, link->duration_ns, span->state, span->cpu,
 			     span->actor, span->reason, span->stack, span->waker, span->waker_stack,
-			     link->count);
+			     link->count, link->state_ns[SPAN_RUNNING], link->state_ns[SPAN_READY],
+			     link->state_ns[SPAN_BLOCKED]);
 	}
 	return rows_adopt(table);
 }
@@ -127,11 +132,31 @@ static void write_heading(FILE *out, const struct model *model, const struct cha
 	if (link->count == 1 || span->state != SPAN_RUNNING)
 		g_string_append_printf(line, " from %.6fs", (double)span->from_ns / NS_PER_S);
 	if (index == 0 && span->state == SPAN_BLOCKED && chain->wait.to_ns > span->to_ns)
-		append_time(line, ", then off the CPU ", chain->wait.to_ns - span->to_ns);
+		append_time(line, ", and ran after another ", chain->wait.to_ns - span->to_ns);
 	if (span->state == SPAN_RUNNING && span->stack)
 		g_string_append(line, ", mostly in");
-	write_line(out, "%u. %s (%s, tid %u): %s", index + 1, model_text(model, actor->thread_name),
+	write_line(out, "%u. %s (%s, tid %u): %s", index + 1,
+		   model_text(model, actor_last_name(model, span->actor)),
 		   model_text(model, actor->process_name), actor->tid, line->str);
+}
+
+/* Only if the link stands for clearly less than all that its thread did meanwhile. */
+static void write_rest(FILE *out, const struct link *link)
+{
+	g_autoptr(GString) line = g_string_new(NULL);
+	int64_t total_ns = 0;
+
+	for (enum span_state state = 0; state < SPAN_STATE_COUNT; state++) {
+		if (!link->state_ns[state])
+			continue;
+		g_string_append_printf(line, "%s %s", line->len ? "," : "",
+				       span_state_names[state]);
+		append_time(line, " ", link->state_ns[state]);
+		total_ns += link->state_ns[state];
+	}
+	if (percent_of((double)link->duration_ns, (double)total_ns) < MOST_OF_IT_PERCENT &&
+	    total_ns)
+		write_line(out, "   all that it did meanwhile:%s", line->str);
 }
 
 static void write_waker(FILE *out, const struct model *model, const struct span *span)
@@ -142,7 +167,10 @@ static void write_waker(FILE *out, const struct model *model, const struct span 
 
 	if (!span->waker)
 		return;
-	write_line(out, "   %s by %s%s%s", span->state == SPAN_READY ? "started" : "woken",
+	write_line(out, "   %s by %s%s%s",
+		   span->state == SPAN_READY	   ? "started"
+		   : is_cut_by_signal(model, span) ? "signalled"
+						   : "woken",
 		   model_text(model, waker->thread_name), *sender ? ", with a packet from " : "",
 		   sender);
 	write_stack(out, model, span->waker_stack);
@@ -176,6 +204,7 @@ void explanation_write_text(FILE *out, const struct model *model, const struct c
 		write_heading(out, model, chain, i);
 		write_stack(out, model, span->stack);
 		write_waker(out, model, span);
+		write_rest(out, chain_link(chain, i));
 		if (span->state == SPAN_READY)
 			write_holders(out, model, chain->holders);
 	}

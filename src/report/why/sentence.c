@@ -13,6 +13,7 @@ static const struct wording {
 } wordings[] = {
 	{ REASON_LOCK, "for a lock", "for a lock held by" },
 	{ REASON_CONDITION, "on a condition", "on a condition for" },
+	{ REASON_SEMAPHORE, "on a semaphore", "on a semaphore for" },
 	{ REASON_JOIN, "for a thread to end", "to join" },
 	{ REASON_DISK, "for the disk", "on the disk for" },
 	{ REASON_PIPE, "on a pipe", "on a pipe for" },
@@ -33,8 +34,10 @@ static const struct wording {
 static const char *const common_modules[] = { "libc.so", "libc-",      "libpthread", "ld-",
 					      "ld.so",	 "libstdc++.", "[vdso]",     NULL };
 static const char *const common_functions[] = {
-	"_",	    "std::",	   "core::",	       "sub_",	     "runtime.",
-	"schedule", "io_schedule", "preempt_schedule", UNKNOWN_NAME, NULL
+	"_",	      "std::",	      "core::",	     "sub_",
+	"runtime.",   "schedule",     "io_schedule", "preempt_schedule",
+	"operator()", "start_thread", "clone",	     UNKNOWN_NAME,
+	NULL
 };
 
 static bool has_any_prefix(const char *text, const char *const *prefixes)
@@ -45,32 +48,31 @@ static bool has_any_prefix(const char *text, const char *const *prefixes)
 	return false;
 }
 
+/* Failing a function of the program's own, it is the one that the program called. */
 const char *sentence_place(const struct model *model, uint32_t stack)
 {
 	const struct code *code = model->code;
 	const char *in_library = NULL;
 	const char *in_kernel = NULL;
+	const char *unnamed = NULL; /* the innermost of the program's that has no telling name */
 
 	for (uint32_t path = code_stack(code, stack)->path; path >= STACK_FIRST_ID;
 	     path = code_path(code, path)->parent) {
 		const struct code_function *function =
 			code_function(code, code_path(code, path)->function);
 		const char *name = model_text(model, function->name);
-		bool is_common =
-			has_any_prefix(model_text(model, function->module_name), common_modules);
+		bool is_telling = !has_any_prefix(name, common_functions);
 
-		if (function->is_in_kernel && !has_any_prefix(name, common_functions))
-			in_kernel = in_kernel ?: name;
-		else if (is_common && !g_str_has_prefix(name, "sub_"))
-			in_library = name;
-		else if (!function->is_in_kernel && !has_any_prefix(name, common_functions))
+		if (function->is_in_kernel)
+			in_kernel = in_kernel ?: is_telling ? name : NULL;
+		else if (has_any_prefix(model_text(model, function->module_name), common_modules))
+			in_library = is_telling && !unnamed ? name : in_library;
+		else if (is_telling)
 			return name;
-		/* Past a stripped program's own frames there is only the C library's start-up code.
-		 */
-		else if (!function->is_in_kernel && g_str_has_prefix(name, "sub_") && !is_common)
-			return in_library ?: model_text(model, function->label);
+		else if (!g_str_equal(name, "_start"))
+			unnamed = unnamed ?: model_text(model, function->label);
 	}
-	return in_library ?: in_kernel ?: "";
+	return in_library ?: unnamed ?: in_kernel ?: "";
 }
 
 static const char *name_of(const struct model *model, uint32_t actor)
@@ -78,7 +80,7 @@ static const char *name_of(const struct model *model, uint32_t actor)
 	const struct actor *who = actors_get(model->actors, actor);
 
 	return who->tid == OUTSIDE_PID ? "a process outside the trace"
-				       : model_text(model, who->thread_name);
+				       : model_text(model, actor_last_name(model, actor));
 }
 
 const char *sentence_holder(const struct model *model, const struct holder *holder)
@@ -99,6 +101,24 @@ struct sentence {
 };
 
 #define say(sentence, ...) g_string_append_printf((sentence)->text, __VA_ARGS__)
+
+/* With its tid, if the name alone would not say which of the chain's threads it is. */
+static void say_thread(struct sentence *sentence, uint32_t actor)
+{
+	const char *name = name_of(sentence->model, actor);
+	uint32_t tid = actors_get(sentence->model->actors, actor)->tid;
+	bool is_clear = *name;
+
+	for (unsigned i = 0; i < sentence->chain->links->len; i++) {
+		uint32_t other = chain_link(sentence->chain, i)->span.actor;
+
+		is_clear &= actors_get(sentence->model->actors, other)->tid == tid ||
+			    !g_str_equal(name_of(sentence->model, other), name);
+	}
+	say(sentence, "%s", *name ? name : "thread");
+	if (!is_clear)
+		say(sentence, " (%u)", tid);
+}
 
 static void say_place(struct sentence *sentence, const struct link *link)
 {
@@ -134,6 +154,9 @@ static void say_how_it_ended(struct sentence *sentence, const struct link *link,
 
 	if (link->is_endless)
 		say(sentence, ", and was still waiting when the trace ended");
+	else if (is_cut_by_signal(sentence->model, &link->span))
+		say(sentence, waker->signal == PENDING_KILL ? ", until its process ended"
+							    : ", until a signal came");
 	else if (g_str_equal(name, "(hrtimer)") || g_str_equal(name, "(timer)"))
 		say(sentence, "%s",
 		    g_str_equal(reason, REASON_SLEEP) ? "" : ", until it timed out");
@@ -191,16 +214,14 @@ static void say_link(struct sentence *sentence, const struct link *link, bool is
 char *sentence_of_chain(const struct model *model, const struct chain *chain)
 {
 	const struct link *first = chain_link(chain, 0);
-	g_autofree char *time = time_format(first->span.state == SPAN_BLOCKED
-						    ? chain->wait.to_ns - chain->wait.from_ns
-						    : first->duration_ns);
+	g_autofree char *time = time_format(chain_stall(chain).to_ns - chain_stall(chain).from_ns);
 	bool is_cut = first->span.state == SPAN_BLOCKED && first->span.from_ns == 0;
 	g_autofree char *duration = g_strconcat(is_cut ? " over " : " ", time, NULL);
 	struct sentence sentence = { g_string_new(NULL), model, chain, duration };
 
 	for (unsigned i = 0; i < chain->links->len; i++, *duration = '\0') {
-		say(&sentence, "%s%s", name_of(model, chain_link(chain, i)->span.actor),
-		    i ? ", which" : "");
+		say_thread(&sentence, chain_link(chain, i)->span.actor);
+		say(&sentence, "%s", i ? ", which" : "");
 		say_link(&sentence, chain_link(chain, i), i + 1 == chain->links->len);
 	}
 	return g_string_free(g_string_append_c(sentence.text, '.'), false);

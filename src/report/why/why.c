@@ -1,5 +1,6 @@
 #include "report/why/why.h"
 
+#include "base/sorted.h"
 #include "base/text.h"
 #include "query/filter.h"
 #include "query/waits/stalls.h"
@@ -24,7 +25,7 @@ static const struct column stall_columns[] = {
 	{ "duration_ns", COLUMN_NS, 1 },
 	ACTOR_COLUMNS(2),
 	{ "state", COLUMN_KEYWORD, 3, span_state_name },
-	{ "reason", COLUMN_TEXT, 4 },
+	{ "reason", COLUMN_KEYWORD, 4 },
 	{ "summary", COLUMN_TEXT, 5 },
 	{ 0 },
 };
@@ -43,6 +44,11 @@ static struct error *narrow(struct rows *rows, const struct report_request *requ
 	struct time_range range = request->selection.range;
 	int64_t duration_ns = trace_summary(request->model->trace)->duration_ns;
 
+	if (!rows->count && trace_summary(request->model->trace)->damaged_chunks)
+		return error_new(
+			ERROR_FAILED,
+			"%s is damaged, and no thread's schedule is left; copy it again if you can",
+			request->path);
 	if (!rows->count)
 		return error_new(
 			ERROR_FAILED,
@@ -61,7 +67,18 @@ static struct error *narrow(struct rows *rows, const struct report_request *requ
 	for (char *const *condition = request->selection.conditions; condition && *condition;
 	     condition++)
 		TRY(rows_keep_where(rows, *condition));
+	if (!rows->count && question.at_ns == NO_VALUE)
+		request->warn(
+			"no span meets the range and conditions; = takes a whole value, and ~ a part");
 	return NULL;
+}
+
+static int compare_longest_first(const void *a_pointer, const void *b_pointer)
+{
+	struct time_range a = chain_stall(*(struct chain *const *)a_pointer);
+	struct time_range b = chain_stall(*(struct chain *const *)b_pointer);
+
+	return COMPARE(b.to_ns - b.from_ns, a.to_ns - a.from_ns);
 }
 
 static void list_stalls(struct why_answer *answer, const struct report_request *request)
@@ -77,6 +94,7 @@ static void list_stalls(struct why_answer *answer, const struct report_request *
 		g_ptr_array_add(
 			answer->chains,
 			chain_follow(answer->schedule, &g_array_index(stalls, struct span, i)));
+	g_ptr_array_sort(answer->chains, compare_longest_first);
 }
 
 struct error *why_ask(const struct report_request *request, struct why_question question,
@@ -112,7 +130,9 @@ static struct rows *stall_rows(struct model *model, const GPtrArray *chains)
 		const struct link *first = chain_link(chains->pdata[i], 0);
 		g_autofree char *summary = sentence_of_chain(model, chains->pdata[i]);
 
-		table_append(table, first->span.from_ns, first->duration_ns, first->span.actor,
+		struct time_range stall = chain_stall(chains->pdata[i]);
+
+		table_append(table, stall.from_ns, stall.to_ns - stall.from_ns, first->span.actor,
 			     first->span.state, first->span.reason, model_intern(model, summary));
 	}
 	return rows_adopt(table);
@@ -126,7 +146,8 @@ static void write_list(const struct report_request *request, const struct why_an
 
 	if (!answer->stall_count) {
 		fprintf(request->out,
-			"No thread stalled for %s or more. `why --thread NAME` explains idle waits too.\n",
+			"No thread stalled for %s or more, leaving out idle waits.\n"
+			"`why --thread NAME` and `report TRACE waits` show those too.\n",
 			shortest);
 		return;
 	}
@@ -143,6 +164,7 @@ static void write_list(const struct report_request *request, const struct why_an
 
 	fprintf(request->out, "\nFor its stacks: xlens why %s --thread %u --at %.3fms\n", path,
 		(unsigned)rows_number(stalls, 0, "tid"), (double)at_us / 1000);
+	fprintf(request->out, "For idle waits too: xlens report %s waits\n", path);
 }
 
 static void write_json(const struct report_request *request, const struct why_answer *answer,

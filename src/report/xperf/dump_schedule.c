@@ -21,6 +21,7 @@ static const struct {
 	{ REASON_SLEEP, "DelayExecution" },
 	{ REASON_LOCK, "WrAlertByThreadId" },
 	{ REASON_CONDITION, "WrAlertByThreadId" },
+	{ REASON_SEMAPHORE, "WrAlertByThreadId" },
 	{ REASON_POLL, "WrQueue" },
 	{ REASON_IDLE, "WrQueue" },
 	{ REASON_FAULT, "WrPageIn" },

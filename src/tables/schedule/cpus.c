@@ -47,13 +47,23 @@ static struct span occupant_of(struct replay *replay, const struct moment *momen
 	};
 }
 
-/* The actor that a thread was at its birth, from which a span finds the right ones by itself. */
-static struct span from_birth(const struct replay *replay, struct span span)
+/* A thread can start on a CPU without a switch: a command at its exec, or an exec's survivor. */
+static void infer_occupant(struct replay *replay, struct cpu *cpu, int64_t time_ns,
+			   struct span seen)
 {
-	const struct thread_life *life = actors_life(replay->model->actors, span.actor);
+	const struct actors *actors = replay->model->actors;
+	const struct thread_life *life = actors_life(actors, seen.actor);
+	const struct span *open = &cpu->track.open;
+	bool is_new = life && life->start_ns > MAX(open->from_ns, 0) &&
+		      life != actors_life(actors, open->actor);
 
-	span.actor = life ? life->first_actor : span.actor;
-	return span;
+	seen.actor = life ? life->first_actor : seen.actor;
+	if (track_infer(replay->writer, &cpu->track, time_ns,
+			is_new ? (struct span){ .state = SPAN_UNTRACED, .cpu = seen.cpu } : seen))
+		cpu->occupant = seen;
+	if (is_new && open->state != SPAN_OFFLINE &&
+	    !track_is_in_doubt(replay->writer, &cpu->track, time_ns))
+		track_advance(replay->writer, &cpu->track, MIN(life->start_ns, time_ns), seen);
 }
 
 /* Where switches from untraced tasks go unreported, a CPU can be found idle without one. */
@@ -75,8 +85,8 @@ static void switch_threads(struct replay *replay, const struct moment *moment)
 	struct span old = occupant_of(replay, moment, CSWITCH_CPU, CSWITCH_OLD_TID);
 	struct span *open = &cpu->track.open;
 
+	infer_occupant(replay, cpu, moment->time_ns, old);
 	cpu->occupant = occupant_of(replay, moment, CSWITCH_CPU, CSWITCH_NEW_TID);
-	track_infer(replay->writer, &cpu->track, moment->time_ns, from_birth(replay, old));
 	has_gone_idle_unseen(replay, cpu, &old);
 	/* An untraced span is known by its ends, and counts as idle only if both were. */
 	if (open->state == SPAN_UNTRACED && moment_get(moment, CSWITCH_OLD_TID) == OUTSIDE_PID)
@@ -90,8 +100,7 @@ static struct cpu *observe(struct replay *replay, const struct moment *moment, s
 {
 	struct cpu *cpu = find_cpu(replay, seen.cpu);
 
-	if (track_infer(replay->writer, &cpu->track, moment->time_ns, from_birth(replay, seen)))
-		cpu->occupant = seen;
+	infer_occupant(replay, cpu, moment->time_ns, seen);
 	if (track_is_in_doubt(replay->writer, &cpu->track, moment->time_ns) ||
 	    has_gone_idle_unseen(replay, cpu, &seen))
 		track_advance(replay->writer, &cpu->track, moment->time_ns, cpu->occupant = seen);
@@ -121,6 +130,21 @@ static void come_or_go(struct replay *replay, const struct moment *moment)
 		      change == PRESENCE_OFFLINE ? offline : cpu->occupant);
 }
 
+/* It left the scope at some time during the span in which it was seen to run. */
+static void lose_sight_of_thread(struct replay *replay, const struct moment *moment)
+{
+	const struct actors *actors = replay->model->actors;
+	struct cpu *cpu = find_cpu(replay, moment_get(moment, CENSUS_CPU));
+	struct span *open = &cpu->track.open;
+
+	if (open->state != SPAN_RUNNING ||
+	    actors_get(actors, open->actor)->tid != moment_get(moment, CENSUS_TID))
+		return;
+	open->state = SPAN_UNKNOWN;
+	cpu->occupant = (struct span){ .state = SPAN_UNTRACED, .cpu = open->cpu };
+	track_advance(replay->writer, &cpu->track, moment->time_ns, cpu->occupant);
+}
+
 static void replay_moment(struct replay *replay, const struct moment *moment)
 {
 	if (moment->kind == EVENT_SWITCH)
@@ -131,20 +155,15 @@ static void replay_moment(struct replay *replay, const struct moment *moment)
 		come_or_go(replay, moment);
 	else if (moment_get(moment, CENSUS_STATE) == SCHEDULED_RUNNING)
 		observe(replay, moment, occupant_of(replay, moment, CENSUS_CPU, CENSUS_TID));
-}
-
-static const char *first_text(struct model *model, enum event_kind kind, unsigned field)
-{
-	AUTO(events) *events = trace_read(model->trace, kind, ALL_TIME);
-
-	return events->count ? model_text(model, model_string(model, events, 0, field)) : "";
+	else if (moment_get(moment, CENSUS_STATE) == SCHEDULED_UNWATCHED)
+		lose_sight_of_thread(replay, moment);
 }
 
 /* Those that come online later were offline until then. */
 static void add_cpus(struct replay *replay)
 {
 	g_autoptr(GArray) online =
-		cpu_list_parse(first_text(replay->model, EVENT_MACHINE, MACHINE_ONLINE_CPUS));
+		cpu_list_parse(model_described(replay->model, EVENT_MACHINE, MACHINE_ONLINE_CPUS));
 	AUTO(events) *changes = trace_read(replay->model->trace, EVENT_CPU_PRESENCE, ALL_TIME);
 
 	for (unsigned i = 0; online && i < online->len; i++)
@@ -173,7 +192,7 @@ static void fill(struct table *table, struct time_range range)
 	AUTO(span_writer) *writer = span_writer_new(table, range);
 	g_autofree struct cpu *cpus = g_new0(struct cpu, MOST_CPUS + 1);
 	struct replay replay = { model, writer, cpus,
-				 g_str_equal(first_text(model, EVENT_SESSION, SESSION_SCOPE),
+				 g_str_equal(model_described(model, EVENT_SESSION, SESSION_SCOPE),
 					     "system") };
 
 	add_cpus(&replay);

@@ -6,7 +6,7 @@
 enum {
 	/* Further out, a function that waits for a thread or a condition is not what is waiting
 	 * now. */
-	MOST_USER_FRAMES = 8
+	MOST_USER_FRAMES = 10
 };
 
 static const struct clue {
@@ -23,7 +23,11 @@ static const struct clue {
 	{ "wait_transaction_locked", REASON_DISK, true },
 	{ "do_restart_poll", REASON_POLL, true },
 	{ "futex_wait_restart", REASON_LOCK, true },
-	{ "mutex_cond_lock", REASON_LOCK }, /* taken again at the end of a condition's wait */
+	{ "mutex_cond_lock", REASON_LOCK },	  /* taken again at the end of a condition's wait */
+	{ "PyThread_acquire_lock", REASON_LOCK }, /* which is made of a semaphore */
+	{ "sem_wait", REASON_SEMAPHORE },
+	{ "sem_timedwait", REASON_SEMAPHORE },
+	{ "sem_clockwait", REASON_SEMAPHORE },
 	{ "pthread_cond_", REASON_CONDITION },
 	{ "pthread_barrier_wait", REASON_CONDITION },
 	{ "g_cond_wait", REASON_CONDITION },
@@ -69,7 +73,8 @@ static const char *find_clue(const char *function, bool is_in_kernel)
 static const char *work_out(const struct model *model, const char *reason, uint32_t path)
 {
 	const struct code *code = model->code;
-	bool has_kernel_clue = false;
+	const char *in_kernel = NULL;
+	const char *in_user = NULL;
 
 	for (int user_frames = 0; path >= STACK_FIRST_ID && user_frames < MOST_USER_FRAMES;
 	     path = code_path(code, path)->parent) {
@@ -79,14 +84,13 @@ static const char *work_out(const struct model *model, const char *reason, uint3
 			find_clue(model_text(model, function->name), function->is_in_kernel);
 
 		user_frames += !function->is_in_kernel;
-		if (clue && !function->is_in_kernel)
-			return g_str_equal(reason, REASON_LOCK) ? clue : reason;
-		if (clue && !has_kernel_clue) {
-			has_kernel_clue = true;
-			reason = clue;
-		}
+		if (clue && function->is_in_kernel)
+			in_kernel = in_kernel ?: clue;
+		else if (clue && (!in_user || g_str_equal(in_user, REASON_SEMAPHORE)))
+			in_user = clue;
 	}
-	return reason;
+	reason = in_kernel ?: reason;
+	return in_user && g_str_equal(reason, REASON_LOCK) ? in_user : reason;
 }
 
 uint32_t reasons_refine(struct reasons *reasons, uint32_t recorded, uint32_t stack)

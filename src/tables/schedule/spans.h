@@ -57,12 +57,15 @@ enum span_vector {
 	{ "cpu", COLUMN_NUMBER, SPANS_CPU, optional_cpu },                                         \
 	ACTOR_COLUMNS(SPANS_ACTOR),                                                                \
 	{ "state", COLUMN_KEYWORD, SPANS_STATE, span_state_name },                                 \
-	{ "reason", COLUMN_TEXT, SPANS_REASON }
+	{ "reason", COLUMN_KEYWORD, SPANS_REASON }
 /* clang-format on */
 
 extern const char *const span_state_names[SPAN_STATE_COUNT];
 
 int64_t span_state_name(const struct model *model, int64_t state);
+
+/* Whether wake-ups were recorded, though there may have been none. */
+bool schedule_has_wakes(const struct model *model);
 
 /* A row of either table. */
 struct span span_at(const struct table *table, size_t row);

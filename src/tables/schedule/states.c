@@ -251,7 +251,7 @@ static void fill(struct table *table, struct time_range range)
 		writer,
 		reasons,
 		threads,
-		summary->rows[EVENT_WAKE] > 0,
+		schedule_has_wakes(model),
 		.woken_reason = (uint32_t)model_intern(model, REASON_WOKEN),
 		.new_reason = (uint32_t)model_intern(model, REASON_NEW),
 	};

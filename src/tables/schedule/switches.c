@@ -52,7 +52,7 @@ static const struct column columns[] = {
 	{ "old_priority", COLUMN_NUMBER, OLD_PRIORITY, NULL, COLUMN_DETAIL },
 	{ "old_ran_ns", COLUMN_NS, OLD_RAN, NULL, COLUMN_DETAIL },
 	{ "old_state", COLUMN_KEYWORD, OLD_STATE },
-	{ "old_reason", COLUMN_TEXT, OLD_REASON },
+	{ "old_reason", COLUMN_KEYWORD, OLD_REASON },
 	{ "estimated", COLUMN_BOOLEAN, IS_ESTIMATED, NULL, COLUMN_DETAIL },
 	{ "stack_id", COLUMN_NUMBER, STACK, NULL, COLUMN_INTERNAL },
 	{ "stack_actor", COLUMN_NUMBER, NEW_ACTOR, NULL, COLUMN_INTERNAL },

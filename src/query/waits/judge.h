@@ -1,0 +1,13 @@
+/* Tells a thread that is held up from one that has nothing to do. docs/waits.md has the rules. */
+#pragma once
+
+#include "query/waits/schedule.h"
+
+struct judge;
+
+/* Borrows `schedule`. */
+struct judge *judge_new(const struct schedule *schedule);
+void judge_free(struct judge *judge);
+DEFINE_AUTO(judge)
+
+bool judge_is_stall(const struct judge *judge, const struct span *span);

@@ -1,0 +1,108 @@
+#include "query/waits/schedule.h"
+
+#include "tables/actors.h"
+#include "trace/reasons.h"
+
+#define LONGEST_HANDLER_NS NS_PER_MS
+
+enum {
+	MOST_SPANS_TO_RESUME = 1024,
+};
+
+struct schedule *schedule_load(struct model *model)
+{
+	struct schedule *schedule = g_new(struct schedule, 1);
+
+	*schedule = (struct schedule){ model, tracks_load(model, &states_table) };
+	return schedule;
+}
+
+void schedule_free(struct schedule *schedule)
+{
+	tracks_free(schedule->threads);
+	g_clear_pointer(&schedule->cpus, tracks_free);
+	g_clear_pointer(&schedule->samples, table_free);
+	g_free(schedule);
+}
+
+static bool is_waiting(enum span_state state)
+{
+	return state == SPAN_BLOCKED || state == SPAN_READY || state == SPAN_PAUSED;
+}
+
+struct time_range schedule_wait_around(const struct schedule *schedule, const struct span *span)
+{
+	const struct tracks *threads = schedule->threads;
+	struct time_range wait = { span->from_ns, span->to_ns };
+	uint32_t life = life_of(schedule->model, span->actor);
+	struct places places = tracks_find(threads, life, wait);
+
+	if (!is_waiting(span->state) || places.first >= places.end)
+		return wait;
+	for (size_t place = places.first;
+	     place > threads->starts[life] && is_waiting(tracks_span(threads, place - 1).state);
+	     place--)
+		wait.from_ns = tracks_span(threads, place - 1).from_ns;
+	for (size_t place = places.end;
+	     place < threads->starts[life + 1] && is_waiting(tracks_span(threads, place).state);
+	     place++)
+		wait.to_ns = tracks_span(threads, place).to_ns;
+	return wait;
+}
+
+bool is_cut_by_signal(const struct model *model, const struct span *span)
+{
+	static const char *const awaiting_one[] = { REASON_SIGNAL, REASON_CHILD, REASON_POLL,
+						    REASON_STOPPED, NULL };
+	enum pending_signal signal = actors_get(model->actors, span->waker)->signal;
+
+	return signal == PENDING_KILL ||
+	       (signal && !g_strv_contains(awaiting_one, model_text(model, span->reason)));
+}
+
+uint32_t waking_thread(const struct model *model, const struct span *span)
+{
+	uint32_t actor = actors_get(model->actors, span->waker)->sender ?: span->waker;
+
+	return life_of(model, actor) && !is_cut_by_signal(model, span) ? actor : NOBODY;
+}
+
+struct span schedule_resume_wait(const struct schedule *schedule, struct span span)
+{
+	const struct tracks *threads = schedule->threads;
+
+	if (!is_cut_by_signal(schedule->model, &span))
+		return span;
+	struct places later = tracks_find(threads, life_of(schedule->model, span.actor),
+					  (struct time_range){ span.to_ns, INT64_MAX });
+
+	for (size_t place = later.first; place < MIN(later.end, later.first + MOST_SPANS_TO_RESUME);
+	     place++) {
+		struct span next = tracks_span(threads, place);
+
+		if (next.state == SPAN_UNKNOWN ||
+		    (next.state == SPAN_BLOCKED && next.reason != span.reason) ||
+		    (next.state == SPAN_RUNNING && next.to_ns - next.from_ns > LONGEST_HANDLER_NS))
+			break;
+		if (next.state == SPAN_BLOCKED && !is_cut_by_signal(schedule->model, &next)) {
+			span.waker = next.waker ?: span.waker;
+			span.waker_stack = next.waker ? next.waker_stack : span.waker_stack;
+			break;
+		}
+	}
+	return span;
+}
+
+const struct tracks *schedule_cpus(struct schedule *schedule)
+{
+	if (!schedule->cpus)
+		schedule->cpus = tracks_load(schedule->model, &cpus_table);
+	return schedule->cpus;
+}
+
+const struct table *schedule_samples(struct schedule *schedule)
+{
+	if (!schedule->samples)
+		schedule->samples = table_load(schedule->model, &samples_table, ALL_TIME);
+	return schedule->samples;
+}
