@@ -54,7 +54,9 @@ def guest(tmp_path_factory):
         [
             "qemu-system-x86_64",
             "-accel",
-            "tcg",
+            # With a thread for each CPU, QEMU 7.2 can go on running code that the kernel has
+            # patched, and the guest then hangs as a tracepoint is attached or detached.
+            "tcg,thread=single",
             "-nic",
             "none",
             "-nographic",

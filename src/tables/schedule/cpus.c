@@ -130,13 +130,15 @@ static void come_or_go(struct replay *replay, const struct moment *moment)
 		      change == PRESENCE_OFFLINE ? offline : cpu->occupant);
 }
 
-/* It left the scope at some time during the span in which it was seen to run. */
+/* It entered or left the scope at some time since the last event, so nothing follows for before. */
 static void lose_sight_of_thread(struct replay *replay, const struct moment *moment)
 {
 	const struct actors *actors = replay->model->actors;
 	struct cpu *cpu = find_cpu(replay, moment_get(moment, CENSUS_CPU));
 	struct span *open = &cpu->track.open;
 
+	track_infer(replay->writer, &cpu->track, moment->time_ns,
+		    (struct span){ .state = SPAN_UNTRACED, .cpu = open->cpu });
 	if (open->state != SPAN_RUNNING ||
 	    actors_get(actors, open->actor)->tid != moment_get(moment, CENSUS_TID))
 		return;
