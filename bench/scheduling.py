@@ -19,7 +19,7 @@ XLENS_SCHEDULE = f"{XLENS} -e CSWITCH+DISPATCHER"
 PERF = f"perf record -q --no-bpf-event -o {PERF_DATA} -e sched:sched_switch -e sched:sched_waking"
 
 SWITCH_ROUNDS = 9
-SLOWDOWN_ROUNDS = 7
+SLOWDOWN_ROUNDS = 5
 ACCURACY_ROUNDS = 3
 FLOOD_SECONDS = 30
 
@@ -33,6 +33,10 @@ def ask(*question: str) -> Any:
     return json.loads(run("xlens", question[0], TRACE, *question[1:], "--format=json"))
 
 
+def medians(rounds: list[list[float]]) -> list[float]:
+    return [statistics.median(row[i] for row in rounds) for i in range(len(rounds[0]))]
+
+
 def hit_percents() -> dict[str, float]:
     return {row["part"]: row["hit_percent"] for row in ask("info")["remembered_stacks"]}
 
@@ -44,9 +48,12 @@ def cost_of_a_switch() -> Iterator[Figure]:
         [float(output_under(recorder, "./pingpong 400000")[1]) for recorder in recorders]
         for _ in range(SWITCH_ROUNDS)
     ]
-    bare, *recorded = map(statistics.median, zip(*rounds))
+    bare, *recorded = medians(rounds)
     added = [ns - bare for ns in recorded]
-    for name, ours, theirs, limit in [("with", *added[:2], 0.4), ("without", *added[2:], 0.5)]:
+    for name, ours, theirs, limit in [
+        ("with", added[0], added[1], 0.4),
+        ("without", added[2], added[3], 0.5),
+    ]:
         yield Figure(
             f"time added to a switch, {name} stacks (ns)",
             ours,
@@ -59,11 +66,10 @@ def cost_of_a_switch() -> Iterator[Figure]:
 def whole_percent() -> float:
     """Of the stacks at which threads left the CPU, and of their wakers'."""
     ends: Counter[str] = Counter()
-    for table in ["states", "wakeups"]:
-        column = "stack_end" if table == "states" else "waker_stack_end"
-        where = ["--where=reason!=woken"] if table == "states" else []
-        for row in ask("query", table, f"--by={column}", *where):
-            ends[row[column]] += row["count"]
+    for row in ask("query", "states", "--by=stack_end", "--where=reason!=woken"):
+        ends[row["stack_end"]] += row["count"]
+    for row in ask("query", "wakeups", "--by=waker_stack_end"):
+        ends[row["waker_stack_end"]] += row["count"]
     return 100 * ends["whole"] / (ends["whole"] + ends["cut"])
 
 
@@ -89,7 +95,7 @@ def flood() -> Iterator[Figure]:
 
 def slowdown() -> Iterator[Figure]:
     programs = {
-        "two-job build": f"python3 {WORKLOADS}/build.py 80",
+        "two-job build": f"python3 {WORKLOADS}/build.py 160",
         "threaded server": f"python3 {WORKLOADS}/serve.py 16000",
     }
     for name, command in programs.items():
@@ -98,7 +104,7 @@ def slowdown() -> Iterator[Figure]:
         for _ in range(SLOWDOWN_ROUNDS):
             rounds.append([float(output_under(recorder, command)[0]) for recorder in recorders])
             hits.append(hit_percents())
-        bare, *recorded = map(statistics.median, zip(*rounds))
+        bare, *recorded = medians(rounds)
         ours, theirs, default = (100 * (seconds / bare - 1) for seconds in recorded)
         yield Figure(f"slowdown, {name} (%)", ours, theirs)
         yield Figure(f"slowdown with the default events, {name} (%)", default, None)

@@ -24,6 +24,7 @@ char *file_read_text(const char *path_format, ...) G_GNUC_PRINTF(1, 2);
 /* On failure `errno` says why. */
 bool file_write_all(int fd, const void *bytes, size_t size);
 
-/* `path` from the root. Unlike g_canonicalize_filename(), it leaves ".." for the kernel to follow.
+/*
+ * `path` from the root. Unlike g_canonicalize_filename(), it leaves ".." for the kernel to follow.
  */
 char *file_absolute_path(const char *path);

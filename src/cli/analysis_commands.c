@@ -193,7 +193,8 @@ static struct error *run_report(const struct arguments *arguments, int *exit_sta
 	if (arguments_word(arguments, 1))
 		TRY(view_find(arguments_word(arguments, 1), &view));
 	TRY(read_view_options(arguments, view, &options));
-	/* Of a whole trace nearly every chunk is read anyway, so all damage may as well be found.
+	/*
+	 * Of a whole trace nearly every chunk is read anyway, so all damage may as well be found.
 	 */
 	TRY(request_open(arguments,
 			 arguments_all(arguments, "range") ? TRACE_CHECK_AS_READ : TRACE_CHECK_ALL,

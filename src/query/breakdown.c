@@ -20,11 +20,6 @@ void breakdown_free(struct breakdown *breakdown)
 	g_free(breakdown);
 }
 
-static int64_t duration_of(const struct breakdown *breakdown, size_t row)
-{
-	return rows_get(breakdown->rows, row, breakdown->rows->duration);
-}
-
 void breakdown_add_extremes(struct breakdown *breakdown)
 {
 	const struct table *table = breakdown->groups->table;
@@ -39,9 +34,9 @@ void breakdown_add_extremes(struct breakdown *breakdown)
 	for (size_t row = 0; row < breakdown->rows->count; row++) {
 		uint32_t group = breakdown->group_of_row[row];
 
-		if (duration_of(breakdown, row) <= longest[group])
+		if (rows_duration(breakdown->rows, row) <= longest[group])
 			continue;
-		longest[group] = duration_of(breakdown, row);
+		longest[group] = rows_duration(breakdown->rows, row);
 		times[group] = rows_get(breakdown->rows, row, breakdown->rows->time);
 	}
 }
@@ -61,7 +56,7 @@ void breakdown_add_histogram(struct breakdown *breakdown)
 
 	for (size_t row = 0; row < breakdown->rows->count; row++)
 		counts[(size_t)breakdown->group_of_row[row] * HISTOGRAM_BUCKETS +
-		       bucket_of(duration_of(breakdown, row))]++;
+		       bucket_of(rows_duration(breakdown->rows, row))]++;
 	for (size_t group = 0; group < table->row_count; group++) {
 		const int64_t *own = counts + group * HISTOGRAM_BUCKETS;
 		g_autoptr(GString) text = g_string_new(NULL);
@@ -97,6 +92,6 @@ void breakdown_add_part(struct breakdown *breakdown, const char *name, const cha
 		int64_t *sum = &sums[breakdown->group_of_row[row]];
 
 		if (rows_get(rows, row, column) == wanted)
-			*sum = sum_add(*sum, duration_of(breakdown, row));
+			*sum = sum_add(*sum, rows_duration(breakdown->rows, row));
 	}
 }

@@ -1,4 +1,5 @@
-/* What stacks say of each function. A function counts once in a stack, however often it recurses.
+/*
+ * What stacks say of each function. A function counts once in a stack, however often it recurses.
  */
 #pragma once
 

@@ -31,11 +31,18 @@ void rows_keep_range(struct rows *rows, struct time_range range);
 void rows_sort_by(struct rows *rows, const struct column *column);
 void rows_sort_by_time(struct rows *rows);
 
-/* By `measure`, largest first; then by each column in turn, so that the order is always the same.
+/*
+ * By `measure`, largest first; then by each column in turn, so that the order is always the same.
  */
 void rows_sort_by_measure(struct rows *rows, const struct column *measure);
 
 int64_t rows_get_clipped(const struct rows *rows, size_t row, const struct column *column);
+
+/* Of a span, as the range clips it. */
+static inline int64_t rows_duration(const struct rows *rows, size_t row)
+{
+	return rows_get_clipped(rows, row, rows->duration);
+}
 
 static inline int64_t rows_get(const struct rows *rows, size_t row, const struct column *column)
 {

@@ -49,8 +49,7 @@ struct usage *usage_measure(const struct rows *rows, struct time_range range, in
 		size_t cpu = (size_t)rows_get(rows, row, cpus);
 
 		if (cpu < cpu_count)
-			add_span(usage, cpu, from_ns,
-				 from_ns + rows_get(rows, row, rows->duration));
+			add_span(usage, cpu, from_ns, from_ns + rows_duration(rows, row));
 	}
 	return usage;
 }

@@ -22,7 +22,8 @@ uint64_t output_inode(const struct output *output);
 int output_fd(const struct output *output);
 struct error *output_commit(struct output *output);
 
-/* Once the trace is closed: follows the file if it was renamed, and restores it if it was deleted.
+/*
+ * Once the trace is closed: follows the file if it was renamed, and restores it if it was deleted.
  */
 struct error *output_settle(struct output *output);
 

@@ -25,7 +25,8 @@ enum {
 	/* A perf map has no times, so it must be read soon after the samples that it names. */
 	JIT_TICK_MS = 20,
 	URGENT_TICK_MS = 1,
-	/* Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
+	/*
+	 * Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
 	 */
 	LIBRARY_TICKS = 3,
 	EVENTS_PER_TIME_CHECK = 256,
@@ -91,7 +92,8 @@ static void read_events(struct recorder *recorder)
 	     count++) {
 		processes_advance(recorder->processes, (int64_t)record.event->time_ns);
 		dispatch_record(recorder->dispatch, &record);
-		/* However fast events come, a round ends, so that flushes and requests get a turn.
+		/*
+		 * However fast events come, a round ends, so that flushes and requests get a turn.
 		 */
 		if (record.capture || count % EVENTS_PER_TIME_CHECK == 0)
 			recorder->is_behind = clock_now_ns() - began_ns > LONGEST_ROUND_NS;

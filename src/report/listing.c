@@ -22,7 +22,8 @@ struct error *listing_write(const struct report_request *request, const struct t
 		rows_sort_by_time(rows);
 	}
 	report_write_rows(request, groups ?: rows, NULL, TEXT_ROWS);
-	/* A listing of some samples, such as the cut ones, says nothing of the quality of the rest.
+	/*
+	 * A listing of some samples, such as the cut ones, says nothing of the quality of the rest.
 	 */
 	quality_warn(request,
 		     type == &samples_table && !request->selection.conditions ? rows : NULL);

@@ -106,7 +106,7 @@ void schedule_quality_of_spans(struct table *quality, const struct rows *spans)
 	for (size_t row = 0; row < all->count; row++) {
 		if (vector_get(&all->table->vectors[SPANS_STATE], all->indexes[row]) ==
 		    SPAN_UNKNOWN) {
-			unknown_ns = sum_add(unknown_ns, rows_get(all, row, all->duration));
+			unknown_ns = sum_add(unknown_ns, rows_duration(all, row));
 			count++;
 		}
 	}
@@ -119,7 +119,8 @@ void schedule_quality_of_spans(struct table *quality, const struct rows *spans)
 
 	if (count)
 		quality_add(quality, "unknown_spans", count, false, message, NULL);
-	if (all->count && table_column(all->table, "waker") && !schedule_has_wakes(quality->model))
+	if (all->count && table_column(all->table, "waker") &&
+	    !strstr(model_described(quality->model, EVENT_SESSION, SESSION_FLAGS), "DISPATCHER"))
 		quality_add(quality, "no_wakers", 1, false,
 			    "There are no wake-ups, so a blocked span lasts until its thread runs.",
 			    "The flag DISPATCHER records them.");

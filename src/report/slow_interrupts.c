@@ -23,7 +23,7 @@ struct rows *slow_interrupts_find(struct model *model, struct time_range range)
 	size_t kept = 0;
 
 	for (size_t row = 0; row < runs->count; row++)
-		if (rows_get(runs, row, runs->duration) >
+		if (rows_duration(runs, row) >
 		    limits[rows_get(runs, row, kind) != first_kind].longest_us * NS_PER_US)
 			runs->indexes[kept++] = runs->indexes[row];
 	runs->count = kept;

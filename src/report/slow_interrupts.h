@@ -3,7 +3,8 @@
 
 #include "report/request.h"
 
-/* kind, name, module, function, count, duration_ns, mean_ns, max_ns and max_at_ns; the worst first.
+/*
+ * kind, name, module, function, count, duration_ns, mean_ns, max_ns and max_at_ns; the worst first.
  */
 struct rows *slow_interrupts_find(struct model *model, struct time_range range);
 

@@ -35,7 +35,8 @@ static void add_tenure(GHashTable *tenures_by_id, uint32_t id, int64_t from_ns, 
 	g_array_append_val(tenures, tenure);
 }
 
-/* Something can be seen just before the event that introduces it, so the first tenure has no start.
+/*
+ * Something can be seen just before the event that introduces it, so the first tenure has no start.
  */
 static const struct tenure *tenure_at(GHashTable *tenures_by_id, uint32_t id, int64_t time_ns)
 {
@@ -212,7 +213,8 @@ static void end_thread(struct replay *replay, const struct moment *moment)
 		thread->end_ns = moment->time_ns;
 }
 
-/* A thread runs on after its exit, to free what it held. Its life, and its process's, include that.
+/*
+ * A thread runs on after its exit, to free what it held. Its life, and its process's, include that.
  */
 static void outlive_exit(struct replay *replay, const struct moment *moment)
 {

@@ -11,7 +11,8 @@ static int64_t is_timer(const struct model *model, int64_t kind)
 	return kind == INTERRUPT_TIMER_DPC;
 }
 
-/* The vectors are the event's fields, with an actor for the tid, and its own time for the nested.
+/*
+ * The vectors are the event's fields, with an actor for the tid, and its own time for the nested.
  */
 static const struct column columns[] = {
 	{ "time_ns", COLUMN_NS, EVENT_TIME },

@@ -31,7 +31,7 @@ static int compare_rows(const void *a, const void *b, void *events)
 static uint32_t *order_by_time(struct events *events)
 {
 	const int64_t *times = events->fields[EVENT_TIME].values;
-	uint32_t *order = g_new(uint32_t, events->count + 1);
+	uint32_t *order = g_new0(uint32_t, events->count + 1);
 	size_t moves_left = events->count * MOST_MOVES_PER_ROW;
 
 	for (uint32_t row = 0; row < events->count; row++) {
@@ -86,7 +86,7 @@ bool timeline_next(struct timeline *timeline, struct moment *moment)
 	for (size_t i = 1; i < timeline->count; i++)
 		if (timeline->streams[i].next_ns < first->next_ns)
 			first = &timeline->streams[i];
-	if (first->next_ns == EXHAUSTED)
+	if (!timeline->count || first->next_ns == EXHAUSTED)
 		return false;
 	*moment = (struct moment){ first->next_ns, first->kind, first->events,
 				   first->order[first->taken++] };

@@ -292,7 +292,8 @@ static int64_t chunk_time(const struct trace *trace, int64_t since_boot_ns)
 	return time_since(trace->summary.start_since_boot_ns, since_boot_ns);
 }
 
-/* Every kind is flushed at once, so what lay between two chunks of one kind happened between them.
+/*
+ * Every kind is flushed at once, so what lay between two chunks of one kind happened between them.
  */
 void trace_list_missing_times(struct trace *trace, enum event_kind kind, GArray *ranges)
 {

@@ -6,7 +6,8 @@ enum {
 	SP = UNWIND_STACK_POINTER,
 	FP = UNWIND_FRAME_POINTER,
 	IP = UNWIND_INSTRUCTION_POINTER,
-	/* A frame pointer further above the stack pointer than a stack is long is something else.
+	/*
+	 * A frame pointer further above the stack pointer than a stack is long is something else.
 	 */
 	LARGEST_STACK = 8 << 20,
 };

@@ -20,8 +20,10 @@ struct unwound_frame {
 	void *owner;
 	uint64_t address;
 	bool is_return; /* the frame's code is the call before `address` */
-	/* Its file has no rule for it. If it keeps no frame pointer either, its callers are
-	 * skipped. */
+	/*
+	 * Its file has no rule for it. If it keeps no frame pointer either, its callers are
+	 * skipped.
+	 */
 	bool is_guessed;
 };
 

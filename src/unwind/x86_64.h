@@ -17,7 +17,8 @@ enum unwind_register {
 };
 
 enum {
-	/* Below the stack pointer, but in use: an epilogue's popped registers are read from here.
+	/*
+	 * Below the stack pointer, but in use: an epilogue's popped registers are read from here.
 	 */
 	UNWIND_RED_ZONE = 128,
 	UNWIND_LONGEST_CALL = 7,

@@ -1,5 +1,7 @@
-/* plugins MS LIBRARY...: runs each library's main() for that long and unloads it; then spins by
- * itself. */
+/*
+ * plugins MS LIBRARY...: runs each library's main() for that long and unloads it; then spins by
+ * itself.
+ */
 #include <dlfcn.h>
 
 #include "spin.h"

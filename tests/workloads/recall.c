@@ -7,6 +7,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -38,13 +39,11 @@ enum {
 	PAGE = 4096,
 };
 
-static const char *napped_at;
+static uintptr_t napped_at;
 
 KEPT static void nap(void)
 {
-	char here;
-
-	napped_at = &here;
+	__asm__("mov %%rsp, %0" : "=r"(napped_at));
 	usleep(500);
 	STAY();
 }
@@ -107,10 +106,10 @@ KEPT static int raise_right(void)
 static int alternate(const char *name)
 {
 	const char *floor = (char *)__builtin_frame_address(0) - 2 * PAGE;
-	const char *first = NULL;
+	uintptr_t first = 0;
 	volatile int sum = 0;
 
-	signal(SIGUSR1, on_signal);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	for (int i = 0; i < 2 * ROUNDS; i++) {
 		if (strcmp(name, "twins") == 0)
 			sum += i % 2 ? right() : left();

@@ -1,4 +1,5 @@
-/* split MS: 60%, 30% and 10% of its CPU time in three functions. Prints the microseconds of each.
+/*
+ * split MS: 60%, 30% and 10% of its CPU time in three functions. Prints the microseconds of each.
  */
 #include <stdio.h>
 

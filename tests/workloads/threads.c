@@ -1,4 +1,5 @@
-/* threads MS NAME...: one thread for each name, which spins as "before" and then under that name.
+/*
+ * threads MS NAME...: one thread for each name, which spins as "before" and then under that name.
  */
 #include <pthread.h>
 #include <sys/prctl.h>

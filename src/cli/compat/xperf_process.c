@@ -30,7 +30,7 @@ const char *const xperf_process_options[] = {
 
 struct action {
 	const char *name;
-	unsigned switches; /* those that it takes */
+	uint64_t switches; /* those that it takes */
 	void (*write)(const struct action_request *request);
 	enum event_kind kind; /* that it cannot do without, if `flags` is not NULL */
 	const char *flags;
@@ -204,7 +204,8 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 	}
 	if (g_str_equal(option, "symbols")) {
 		plan->has_symbols = true;
-		/* Names travel in the trace, so there is no search for these to report on or limit.
+		/*
+		 * Names travel in the trace, so there is no search for these to report on or limit.
 		 */
 		while (*words->next && (text_equal_nocase(*words->next, "verbose") ||
 					text_equal_nocase(*words->next, "cacheonly")))

@@ -22,7 +22,8 @@ static void tally_sample(struct tally *tally, const struct code *code, uint32_t 
 	}
 }
 
-/* Those that most samples go through are one line of calls, and a path's id is above its caller's.
+/*
+ * Those that most samples go through are one line of calls, and a path's id is above its caller's.
  */
 static uint32_t deepest_of_majority(const struct tally *tally, const struct code *code)
 {

@@ -4,7 +4,8 @@
 #include "query/waits/tracks.h"
 #include "tables/actors.h"
 
-/* The tables that only some questions need are loaded when one does.
+/*
+ * The tables that only some questions need are loaded when one does.
  */
 struct schedule {
 	struct model *model;

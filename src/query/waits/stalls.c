@@ -55,7 +55,8 @@ struct error *stalls_keep_threads(struct rows *rows, const char *name)
 	enum match best = MATCH_NONE;
 	size_t kept = 0;
 
-	/* A child bears its parent's name until it takes its own, so a last name counts for more.
+	/*
+	 * A child bears its parent's name until it takes its own, so a last name counts for more.
 	 */
 	for (int wants_last_name = 1; wants_last_name >= 0 && best <= MATCH_PROCESS;
 	     wants_last_name--) {
@@ -91,8 +92,10 @@ bool stalls_find_longest_wait(const struct schedule *schedule, const struct rows
 	for (size_t row = 0; row < rows->count; row++) {
 		struct span candidate = span_at(rows->table, rows->indexes[row]);
 
-		/* A wait has two parts, and more only across a suspend; its main part is half or
-		 * more. */
+		/*
+		 * A wait has two parts, and more only across a suspend; its main part is half or
+		 * more.
+		 */
 		if ((candidate.state != SPAN_BLOCKED && candidate.state != SPAN_READY) ||
 		    length_of(&candidate) < longest_ns / 2)
 			continue;

@@ -1,4 +1,5 @@
-/* Chooses the waits that are worth explaining. Each function takes rows of the schedule's threads.
+/*
+ * Chooses the waits that are worth explaining. Each function takes rows of the schedule's threads.
  */
 #pragma once
 
@@ -7,7 +8,8 @@
 
 #define SHORTEST_STALL_NS NS_PER_MS
 
-/* Keeps the rows of the threads that have a tid or a name, or else are of a process of that name.
+/*
+ * Keeps the rows of the threads that have a tid or a name, or else are of a process of that name.
  */
 struct error *stalls_keep_threads(struct rows *rows, const char *name);
 

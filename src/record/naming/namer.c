@@ -267,7 +267,8 @@ void namer_request(struct namer *namer, const struct module *module, uint32_t ti
 		return;
 	g_array_append_val(job->unnamed, unnamed);
 	job->requested_ns = namer->batch_ns;
-	/* A module's first frame goes at once, so that its symbols are read before it can change.
+	/*
+	 * A module's first frame goes at once, so that its symbols are read before it can change.
 	 */
 	if (job->fd < 0 || job->stamp != elf_file_stamp(module->file)) {
 		fd_close(&job->fd);

@@ -32,7 +32,8 @@ void address_space_map(struct address_space *space, struct mapping mapping, int6
 /* Ends the mappings that are not in `listing`, an ordered array of struct mapped_code. */
 void address_space_keep_listed(struct address_space *space, GArray *listing, int64_t time_ns);
 
-/* Ends the last binary's mapping that lies wholly in a range. Returns its start, or 0 if none does.
+/*
+ * Ends the last binary's mapping that lies wholly in a range. Returns its start, or 0 if none does.
  */
 uint64_t address_space_unmap_last(struct address_space *space, uint64_t start, uint64_t end,
 				  int64_t time_ns);

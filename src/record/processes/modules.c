@@ -89,7 +89,8 @@ static struct module *module_with_file(struct modules *modules, const char *path
 					: g_strdup(fallback_key);
 	struct module *module = module_for(modules, key, MODULE_ELF, path, build_id);
 
-	/* Another copy of it, as in a second container, must not cost the rules worked out so far.
+	/*
+	 * Another copy of it, as in a second container, must not cost the rules worked out so far.
 	 */
 	if (module->file && !elf_file_has_changed(module->file)) {
 		elf_file_free(file);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Interrupt handlers, softirqs and their callbacks: which one a CPU is in, and how long each ran.
+/*
+ * Interrupt handlers, softirqs and their callbacks: which one a CPU is in, and how long each ran.
  */
 #pragma once
 

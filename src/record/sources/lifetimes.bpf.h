@@ -122,7 +122,8 @@ int on_rename(__u64 *arguments)
 		bpf_probe_read_kernel_str(record.name, sizeof(record.name), name);
 		send_lifetime(&record, sizeof(record), false);
 	} else if (settings.scope == SCOPE_TREE && root_state(task) == ROOT_FROM_EXEC) {
-		/* An exec renames the thread before it maps anything, so the command starts here.
+		/*
+		 * An exec renames the thread before it maps anything, so the command starts here.
 		 */
 		introduce(task, LIFETIME_BORN, name);
 	}

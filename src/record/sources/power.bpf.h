@@ -15,7 +15,8 @@ static __noinline int send_power_change(enum power_change change, __u32 cpu, __u
 	event.cpu = cpu;
 	event.power.change = change;
 	event.power.value = value;
-	/* Until the recorder hears of it, a CPU that is back has no timer and no mapping records.
+	/*
+	 * Until the recorder hears of it, a CPU that is back has no timer and no mapping records.
 	 */
 	if (!ring || bpf_ringbuf_output(ring, &event, sizeof(event), BPF_RB_FORCE_WAKEUP) != 0)
 		event_send(&event, sizeof(event));

@@ -1,4 +1,5 @@
-/* The BPF programs of a session: choosing and loading them, and the maps that they share with it.
+/*
+ * The BPF programs of a session: choosing and loading them, and the maps that they share with it.
  */
 #pragma once
 

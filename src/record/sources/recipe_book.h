@@ -19,7 +19,8 @@ enum {
 	RECIPE_WINDOW_BYTES = 4096,
 };
 
-/* A recipe's values are compared with an array of words: the registers, then a window on a stack.
+/*
+ * A recipe's values are compared with an array of words: the registers, then a window on a stack.
  */
 enum {
 	PLACE_KERNEL_KEY = UNWIND_REGISTER_COUNT,
@@ -38,7 +39,8 @@ union recipe_cell {
 		__u64 result; /* the recorder's */
 	} heading;
 	struct {
-		/* Unless `read_bytes` is 0, the window first moves this far from the stack's base.
+		/*
+		 * Unless `read_bytes` is 0, the window first moves this far from the stack's base.
 		 */
 		__s32 read_offset;
 		__u16 read_bytes;

@@ -43,7 +43,8 @@ struct probe_losses {
 	__u64 events;
 	__u64 stacks;
 	__u64 lifetimes;
-	/* The first and last loss that left the schedule in doubt. The recorder clears the first.
+	/*
+	 * The first and last loss that left the schedule in doubt. The recorder clears the first.
 	 */
 	__u64 gap_from_ns;
 	__u64 gap_to_ns;

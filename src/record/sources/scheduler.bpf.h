@@ -87,6 +87,11 @@ static __noinline void account_for_run(struct task_struct *task, struct thread_s
 	__u64 run = finished_runs(task);
 	struct event_record event;
 
+	/* No census meets a kernel thread from inside a PID namespace. */
+	if (!thread->next_run && (task->flags & PF_KTHREAD) && last_switch_ns) {
+		thread->next_run = run;
+		thread->runtime_ns = task->se.prev_sum_exec_runtime;
+	}
 	if (thread->next_run == run && thread->begun_run != run) {
 		event_begin(&event, RECORD_SWITCH);
 		event.time_ns -= smaller(task->se.sum_exec_runtime - thread->runtime_ns,
@@ -111,7 +116,8 @@ int on_switch(__u64 *arguments)
 
 	if (!is_recording || !interrupts)
 		return 0;
-	/* No handler outlasts a switch, but for a real-time kernel's softirqs, which are dropped.
+	/*
+	 * No handler outlasts a switch, but for a real-time kernel's softirqs, which are dropped.
 	 */
 	interrupts->depth = 0;
 	interrupts->interrupted_at = 0;

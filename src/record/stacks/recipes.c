@@ -31,10 +31,10 @@ static size_t lay_out(const struct recipe *recipe, union recipe_cell *cells)
 	union recipe_cell *window = NULL;
 	size_t count = 0;
 
-	for (uint16_t place = 0; place < PLACE_WINDOW; place++)
+	for (int place = 0; place < PLACE_WINDOW; place++)
 		if (recipe->key_places & 1U << place)
 			cells[count++].comparison =
-				(typeof(cells->comparison)){ .place = place,
+				(typeof(cells->comparison)){ .place = (uint16_t)place,
 							     .value = recipe->keys[place] };
 	for (size_t i = 0; i < recipe->word_count; i++) {
 		const struct recipe_word *word = &recipe->words[i];

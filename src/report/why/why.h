@@ -10,7 +10,8 @@ struct why_question {
 
 struct why_answer;
 
-/* Asking is apart from writing, so that a mistake in the question leaves an older output as it was.
+/*
+ * Asking is apart from writing, so that a mistake in the question leaves an older output as it was.
  */
 struct error *why_ask(const struct report_request *request, struct why_question question,
 		      struct why_answer **out);

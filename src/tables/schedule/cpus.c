@@ -133,18 +133,17 @@ static void come_or_go(struct replay *replay, const struct moment *moment)
 /* It entered or left the scope at some time since the last event, so nothing follows for before. */
 static void lose_sight_of_thread(struct replay *replay, const struct moment *moment)
 {
-	const struct actors *actors = replay->model->actors;
 	struct cpu *cpu = find_cpu(replay, moment_get(moment, CENSUS_CPU));
 	struct span *open = &cpu->track.open;
+	struct span untraced = { .state = SPAN_UNTRACED, .cpu = open->cpu };
 
-	track_infer(replay->writer, &cpu->track, moment->time_ns,
-		    (struct span){ .state = SPAN_UNTRACED, .cpu = open->cpu });
-	if (open->state != SPAN_RUNNING ||
-	    actors_get(actors, open->actor)->tid != moment_get(moment, CENSUS_TID))
-		return;
-	open->state = SPAN_UNKNOWN;
-	cpu->occupant = (struct span){ .state = SPAN_UNTRACED, .cpu = open->cpu };
-	track_advance(replay->writer, &cpu->track, moment->time_ns, cpu->occupant);
+	track_infer(replay->writer, &cpu->track, moment->time_ns, untraced);
+	if (open->state == SPAN_RUNNING &&
+	    actors_get(replay->model->actors, open->actor)->tid == moment_get(moment, CENSUS_TID))
+		open->state = SPAN_UNKNOWN;
+	if (open->state == SPAN_UNKNOWN || open->state == SPAN_UNTRACED)
+		track_advance(replay->writer, &cpu->track, moment->time_ns,
+			      cpu->occupant = untraced);
 }
 
 static void replay_moment(struct replay *replay, const struct moment *moment)

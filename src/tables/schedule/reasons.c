@@ -4,8 +4,10 @@
 #include "trace/reasons.h"
 
 enum {
-	/* Further out, a function that waits for a thread or a condition is not what is waiting
-	 * now. */
+	/*
+	 * Further out, a function that waits for a thread or a condition is not what is waiting
+	 * now.
+	 */
 	MOST_USER_FRAMES = 10
 };
 

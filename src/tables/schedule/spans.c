@@ -23,12 +23,6 @@ int64_t span_state_name(const struct model *model, int64_t state)
 	return model->state_names[state];
 }
 
-bool schedule_has_wakes(const struct model *model)
-{
-	return trace_summary(model->trace)->rows[EVENT_WAKE] ||
-	       strstr(model_described(model, EVENT_SESSION, SESSION_FLAGS), "DISPATCHER");
-}
-
 struct span span_at(const struct table *table, size_t row)
 {
 	int64_t values[SPANS_VECTOR_COUNT] = { 0 };

@@ -64,9 +64,6 @@ extern const char *const span_state_names[SPAN_STATE_COUNT];
 
 int64_t span_state_name(const struct model *model, int64_t state);
 
-/* Whether wake-ups were recorded, though there may have been none. */
-bool schedule_has_wakes(const struct model *model);
-
 /* A row of either table. */
 struct span span_at(const struct table *table, size_t row);
 

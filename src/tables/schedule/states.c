@@ -23,7 +23,6 @@ struct replay {
 	struct span_writer *writer;
 	struct reasons *reasons;
 	struct thread *threads; /* by life; the first takes the events of those that have none */
-	bool has_wakes;
 	uint32_t woken_reason;
 	uint32_t new_reason;
 	uint32_t actor; /* of the thread that was last looked up */
@@ -109,10 +108,10 @@ static void leave_cpu(struct replay *replay, const struct moment *moment, uint32
 	      recorded_span(replay, moment, cpu, CSWITCH_OLD_STATE));
 }
 
-static struct span span_before_first_event(const struct replay *replay, const struct thread *thread,
-					   bool is_ready)
+/* For one that no census has met, and that was off the CPU until this event. */
+static struct span span_before_first_event(const struct replay *replay, const struct thread *thread)
 {
-	return (struct span){ .state = is_ready || thread->is_new ? SPAN_READY : SPAN_BLOCKED,
+	return (struct span){ .state = thread->is_new ? SPAN_READY : SPAN_BLOCKED,
 			      .cpu = NO_CPU,
 			      .reason = thread->is_new ? replay->new_reason : 0 };
 }
@@ -123,7 +122,7 @@ static void get_cpu(struct replay *replay, const struct moment *moment, uint32_t
 	struct span *open = &thread->track.open;
 
 	track_infer(replay->writer, &thread->track, moment->time_ns,
-		    span_before_first_event(replay, thread, replay->has_wakes));
+		    span_before_first_event(replay, thread));
 	expect(replay, thread, moment->time_ns,
 	       open->state == SPAN_READY || open->state == SPAN_BLOCKED);
 	if (open->state == SPAN_BLOCKED && thread->early_wake_ns &&
@@ -143,7 +142,7 @@ static void wake(struct replay *replay, const struct moment *moment)
 	struct thread *thread = find_thread(replay, moment, WAKE_TID);
 	struct span *open = &thread->track.open;
 	bool is_first = track_infer(replay->writer, &thread->track, moment->time_ns,
-				    span_before_first_event(replay, thread, false));
+				    span_before_first_event(replay, thread));
 	bool is_sure = !track_is_in_doubt(replay->writer, &thread->track, moment->time_ns);
 
 	if (is_sure && (open->state == SPAN_BLOCKED || is_first)) {
@@ -251,7 +250,6 @@ static void fill(struct table *table, struct time_range range)
 		writer,
 		reasons,
 		threads,
-		schedule_has_wakes(model),
 		.woken_reason = (uint32_t)model_intern(model, REASON_WOKEN),
 		.new_reason = (uint32_t)model_intern(model, REASON_NEW),
 	};
