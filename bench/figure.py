@@ -12,6 +12,6 @@ class Figure:
 
     def row(self) -> str:
         theirs = "" if self.theirs is None else f"{self.theirs:.4g}"
-        ratio = f"{self.ours / self.theirs:.3g}" if self.theirs else ""
+        ratio = f"{self.ours / self.theirs:.3g}" if self.theirs and self.theirs > 0 else ""
         met = "" if not self.target else "yes" if self.is_met else "NO"
         return f"| {self.name} | {self.ours:.4g} | {theirs} | {ratio} | {self.target} | {met} |"
