@@ -106,7 +106,7 @@ void recording_list_flags(FILE *out, const struct flag *table)
 {
 	for (const struct flag *flag = table; flag->name; flag++)
 		if (flag->bit)
-			fprintf(out, "  %-14s : %s\n", flag->name, flag->description);
+			fprintf(out, "  %-15s : %s\n", flag->name, flag->description);
 }
 
 void recording_list_groups(FILE *out)
@@ -118,7 +118,7 @@ void recording_list_groups(FILE *out)
 		g_autofree char *recorded = flags_format(kernel_flags, members.events);
 		g_autofree char *left_out = members.left_out;
 
-		fprintf(out, "  %-14s : %s", group->name, recorded);
+		fprintf(out, "  %-15s : %s", group->name, recorded);
 		if (left_out)
 			fprintf(out, " (left out: %s)", left_out);
 		fputc('\n', out);

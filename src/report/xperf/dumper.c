@@ -125,7 +125,7 @@ static void add_entries(GArray *entries, const struct rows *rows, enum source so
 		} else if (source < SAMPLES) {
 			struct entry end = entry;
 
-			end.time_ns += rows_get(rows, row, rows->duration);
+			end.time_ns += rows_duration(rows, row);
 			end.is_instant = end.time_ns == entry.time_ns;
 			end.edge = rows_number(rows, row, "ended") ? EDGE_END : EDGE_DC_END;
 			entry.edge = rows_number(rows, row, "existed") ? EDGE_DC_START : EDGE_START;
