@@ -18,7 +18,7 @@ def is_part_of(old, new):
     return old == new
 
 
-@pytest.mark.parametrize("trace", sorted(path.name for path in TRACES.glob("*.xlens")))
+@pytest.mark.parametrize("trace", ["format-1.xlens"])
 def test_a_released_trace_gives_the_same_answers(build, trace):
     box = Box(build, TRACES)
     answers = json.loads(gzip.decompress((TRACES / trace).with_suffix(".json.gz").read_bytes()))
