@@ -188,3 +188,10 @@ struct error *rows_keep_where(struct rows *rows, const char *condition)
 	rows->count = kept;
 	return NULL;
 }
+
+struct error *rows_keep_where_all(struct rows *rows, char *const *conditions)
+{
+	for (; conditions && *conditions; conditions++)
+		TRY(rows_keep_where(rows, *conditions));
+	return NULL;
+}

@@ -8,3 +8,6 @@
  * regular expression. A stack meets = or ~ if any of its frames does.
  */
 struct error *rows_keep_where(struct rows *rows, const char *condition);
+
+/* The same for each of `conditions`, which is NULL or ends with NULL. */
+struct error *rows_keep_where_all(struct rows *rows, char *const *conditions);

@@ -16,8 +16,7 @@ struct error *query_select(struct model *model, const struct table_type *type,
 {
 	AUTO(rows) *rows = query_range(model, type, selection.range);
 
-	for (char *const *condition = selection.conditions; condition && *condition; condition++)
-		TRY(rows_keep_where(rows, *condition));
+	TRY(rows_keep_where_all(rows, selection.conditions));
 	*out = take(rows);
 	return NULL;
 }

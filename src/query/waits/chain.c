@@ -101,9 +101,9 @@ static GArray *list_activities(struct survey survey)
 					    1);
 		struct link *link = &g_array_index(activities, struct activity, place - 1).link;
 
-		if (piece.to_ns - piece.from_ns > link->span.to_ns - link->span.from_ns)
+		if (span_length(&piece) > span_length(&link->span))
 			link->span = piece;
-		link->duration_ns = sum_add(link->duration_ns, piece.to_ns - piece.from_ns);
+		link->duration_ns = sum_add(link->duration_ns, span_length(&piece));
 		link->count++;
 	}
 	g_array_sort(activities, compare_longest_first);
@@ -128,8 +128,6 @@ static GArray *list_pieces(struct survey survey, const struct activity *activity
 static void add_link(struct schedule *schedule, struct chain *chain, struct link link,
 		     const GArray *windows)
 {
-	link.is_endless = link.span.state == SPAN_BLOCKED && !link.span.waker &&
-			  link.span.to_ns == trace_summary(schedule->model->trace)->duration_ns;
 	if (!link.state_ns[link.span.state])
 		link.state_ns[link.span.state] = link.duration_ns;
 	if (link.span.state == SPAN_RUNNING)
@@ -190,8 +188,7 @@ static void follow(struct schedule *schedule, struct chain *chain, struct link l
 struct chain *chain_follow(struct schedule *schedule, const struct span *span)
 {
 	struct chain *chain = g_new(struct chain, 1);
-	struct link first = { schedule_resume_wait(schedule, *span), span->to_ns - span->from_ns,
-			      1 };
+	struct link first = { schedule_resume_wait(schedule, *span), span_length(span), 1 };
 	g_autoptr(GArray) windows = g_array_new(false, false, sizeof(struct span));
 
 	*chain = (struct chain){ schedule_wait_around(schedule, span),

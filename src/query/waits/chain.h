@@ -9,7 +9,6 @@ struct link {
 	int64_t duration_ns;
 	int64_t count;			    /* of pieces */
 	int64_t state_ns[SPAN_STATE_COUNT]; /* all that its thread did meanwhile */
-	bool is_endless;		    /* it was still waiting when the trace ended */
 };
 
 /* Who had the CPU that the last ready link was waiting for. */

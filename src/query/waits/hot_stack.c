@@ -1,6 +1,6 @@
 #include "query/waits/hot_stack.h"
 
-#include "tables/actors.h"
+#include "query/waits/tracks.h"
 #include "tables/code.h"
 #include "tables/schedule/spans.h"
 #include "tables/schedule/stretches.h"
@@ -47,8 +47,7 @@ uint32_t hot_stack_during(const struct table *samples, uint32_t life, const GArr
 	}
 	stretches_tidy(times);
 	for (size_t row = 0; life && row < samples->row_count; row++) {
-		if (actors_get(model->actors, vector_get(&samples->vectors[SAMPLE_TID], row))
-			    ->life != life)
+		if (life_of(model, vector_get(&samples->vectors[SAMPLE_TID], row)) != life)
 			continue;
 		int64_t time_ns = vector_get(&samples->vectors[EVENT_TIME], row);
 		const struct time_range *stretch = stretches_next(times, time_ns);

@@ -45,11 +45,6 @@ static const struct actor *actor_of(const struct judge *judge, uint32_t index)
 	return actors_get(judge->model->actors, index);
 }
 
-static bool is_endless(const struct judge *judge, const struct span *span)
-{
-	return span->to_ns == trace_summary(judge->model->trace)->duration_ns && !span->waker;
-}
-
 /*
  * A client that waits for a reply and a server that waits for a request look alike. The client is
  * taken to be the one that first woke the other; within a process, creating a thread counts. The
@@ -146,7 +141,7 @@ static bool is_locked_out(const struct judge *judge, const struct span *span)
 	if (has_frame(judge, span,
 		      NAMES("mutex", "Mutex", "rwlock", "rwsem", "lll_lock", "flock", "setlk")))
 		return true;
-	if (is_endless(judge, span))
+	if (is_endless(judge->model, span))
 		return !judge->is_live[actor_of(judge, span->actor)->run];
 	return !waker->is_interrupt && !is_cut_by_signal(judge->model, span);
 }

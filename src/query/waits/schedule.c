@@ -50,6 +50,12 @@ struct time_range schedule_wait_around(const struct schedule *schedule, const st
 	return wait;
 }
 
+bool is_endless(const struct model *model, const struct span *span)
+{
+	return span->state == SPAN_BLOCKED && !span->waker &&
+	       span->to_ns == trace_summary(model->trace)->duration_ns;
+}
+
 bool is_cut_by_signal(const struct model *model, const struct span *span)
 {
 	static const char *const awaiting_one[] = { REASON_SIGNAL, REASON_CHILD, REASON_POLL,
@@ -82,7 +88,7 @@ struct span schedule_resume_wait(const struct schedule *schedule, struct span sp
 
 		if (next.state == SPAN_UNKNOWN ||
 		    (next.state == SPAN_BLOCKED && next.reason != span.reason) ||
-		    (next.state == SPAN_RUNNING && next.to_ns - next.from_ns > LONGEST_HANDLER_NS))
+		    (next.state == SPAN_RUNNING && span_length(&next) > LONGEST_HANDLER_NS))
 			break;
 		if (next.state == SPAN_BLOCKED && !is_cut_by_signal(schedule->model, &next)) {
 			span.waker = next.waker ?: span.waker;

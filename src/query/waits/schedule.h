@@ -27,13 +27,11 @@ struct span schedule_resume_wait(const struct schedule *schedule, struct span sp
 const struct tracks *schedule_cpus(struct schedule *schedule);
 const struct table *schedule_samples(struct schedule *schedule);
 
-static inline uint32_t life_of(const struct model *model, uint32_t actor)
-{
-	return actors_get(model->actors, actor)->life;
-}
-
 /* The thread that a span was waiting for: its waker, or the sender of its packet. Or NOBODY. */
 uint32_t waking_thread(const struct model *model, const struct span *span);
 
 /* Whether a signal cut the wait short, so that its waker is not what it was waiting for. */
 bool is_cut_by_signal(const struct model *model, const struct span *span);
+
+/* Whether it was still waiting when the trace ended. */
+bool is_endless(const struct model *model, const struct span *span);

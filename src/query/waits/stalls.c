@@ -79,11 +79,6 @@ struct error *stalls_keep_threads(struct rows *rows, const char *name)
 	return NULL;
 }
 
-static int64_t length_of(const struct span *span)
-{
-	return span->to_ns - span->from_ns;
-}
-
 bool stalls_find_longest_wait(const struct schedule *schedule, const struct rows *rows,
 			      struct span *span)
 {
@@ -97,14 +92,14 @@ bool stalls_find_longest_wait(const struct schedule *schedule, const struct rows
 		 * more.
 		 */
 		if ((candidate.state != SPAN_BLOCKED && candidate.state != SPAN_READY) ||
-		    length_of(&candidate) < longest_ns / 2)
+		    span_length(&candidate) < longest_ns / 2)
 			continue;
 		struct time_range wait = schedule_wait_around(schedule, &candidate);
 		int64_t wait_ns =
 			MIN(wait.to_ns, rows->range.to_ns) - MAX(wait.from_ns, rows->range.from_ns);
 
 		if (wait_ns > longest_ns ||
-		    (wait_ns == longest_ns && length_of(&candidate) > length_of(span))) {
+		    (wait_ns == longest_ns && span_length(&candidate) > span_length(span))) {
 			longest_ns = wait_ns;
 			*span = candidate;
 		}
@@ -114,7 +109,7 @@ bool stalls_find_longest_wait(const struct schedule *schedule, const struct rows
 
 static int compare_longest_first(const void *a, const void *b)
 {
-	return COMPARE(length_of(b), length_of(a));
+	return COMPARE(span_length(b), span_length(a));
 }
 
 GArray *stalls_list(const struct schedule *schedule, const struct rows *rows)
@@ -132,8 +127,8 @@ GArray *stalls_list(const struct schedule *schedule, const struct rows *rows)
 		struct span span = span_at(rows->table, rows->indexes[row]);
 		struct span *own = &g_array_index(worst, struct span, life_of(model, span.actor));
 
-		if (length_of(&span) > length_of(own) && judge_is_stall(judge, &span)) {
-			count += !length_of(own);
+		if (span_length(&span) > span_length(own) && judge_is_stall(judge, &span)) {
+			count += !span_length(own);
 			*own = span;
 		}
 	}

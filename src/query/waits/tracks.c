@@ -6,9 +6,7 @@
 static size_t track_of(const struct table *table, bool is_of_threads, size_t row)
 {
 	if (is_of_threads)
-		return actors_get(table->model->actors,
-				  vector_get(&table->vectors[SPANS_ACTOR], row))
-			->life;
+		return life_of(table->model, vector_get(&table->vectors[SPANS_ACTOR], row));
 	return (size_t)MIN(vector_get(&table->vectors[SPANS_CPU], row), MOST_CPUS);
 }
 

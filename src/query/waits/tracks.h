@@ -1,6 +1,7 @@
 /* The rows of `states` by thread, or of `cpus` by CPU, each track in order of time. */
 #pragma once
 
+#include "tables/actors.h"
 #include "tables/catalog.h"
 #include "tables/schedule/spans.h"
 
@@ -11,7 +12,12 @@ struct tracks {
 	size_t count;
 };
 
-/* A thread's track has the number of its actor's `life`. */
+/* The number of a thread's track; 0 for an actor that is no thread of the trace. */
+static inline uint32_t life_of(const struct model *model, int64_t actor)
+{
+	return actors_get(model->actors, actor)->life;
+}
+
 struct tracks *tracks_load(struct model *model, const struct table_type *type);
 void tracks_free(struct tracks *tracks);
 DEFINE_AUTO(tracks)

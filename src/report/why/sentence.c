@@ -152,7 +152,7 @@ static void say_how_it_ended(struct sentence *sentence, const struct link *link,
 	const struct actor *waker = actors_get(sentence->model->actors, link->span.waker);
 	const char *name = name_of(sentence->model, link->span.waker);
 
-	if (link->is_endless)
+	if (is_endless(sentence->model, &link->span))
 		say(sentence, ", and was still waiting when the trace ended");
 	else if (is_cut_by_signal(sentence->model, &link->span))
 		say(sentence, waker->signal == PENDING_KILL ? ", until its process ended"

@@ -64,9 +64,7 @@ static struct error *narrow(struct rows *rows, const struct report_request *requ
 	if (question.at_ns != NO_VALUE)
 		rows_keep_range(rows, (struct time_range){ question.at_ns, question.at_ns + 1 });
 	rows_keep_range(rows, range);
-	for (char *const *condition = request->selection.conditions; condition && *condition;
-	     condition++)
-		TRY(rows_keep_where(rows, *condition));
+	TRY(rows_keep_where_all(rows, request->selection.conditions));
 	if (!rows->count && question.at_ns == NO_VALUE)
 		request->warn(
 			"no span meets the range and conditions; = takes a whole value, and ~ a part");

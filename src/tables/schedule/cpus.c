@@ -186,8 +186,7 @@ static void fill(struct table *table, struct time_range range)
 	struct model *model = table->model;
 	const struct trace_summary *summary = trace_summary(model->trace);
 
-	if ((!summary->rows[EVENT_SWITCH] && !summary->rows[EVENT_THREAD_STATE]) ||
-	    range.from_ns >= range.to_ns)
+	if (!spans_may_exist(model, range))
 		return;
 	AUTO(timeline) *timeline = timeline_load(model, kinds, G_N_ELEMENTS(kinds));
 	AUTO(span_writer) *writer = span_writer_new(table, range);

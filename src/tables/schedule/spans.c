@@ -23,6 +23,14 @@ int64_t span_state_name(const struct model *model, int64_t state)
 	return model->state_names[state];
 }
 
+bool spans_may_exist(const struct model *model, struct time_range range)
+{
+	const struct trace_summary *summary = trace_summary(model->trace);
+
+	return (summary->rows[EVENT_SWITCH] || summary->rows[EVENT_THREAD_STATE]) &&
+	       range.from_ns < range.to_ns;
+}
+
 struct span span_at(const struct table *table, size_t row)
 {
 	int64_t values[SPANS_VECTOR_COUNT] = { 0 };
@@ -118,7 +126,6 @@ static void append(const struct span_writer *writer, struct track *track, struct
 	size_t row = track->blank_row - 1;
 
 	if (track->blank_row && span.state == vector_get(&table->vectors[SPANS_STATE], row)) {
-
 		vector_set(&table->vectors[SPANS_DURATION], row,
 			   span.to_ns - vector_get(&table->vectors[SPANS_TIME], row));
 		return;

@@ -36,6 +36,11 @@ struct span {
 	uint32_t waker_stack;
 };
 
+static inline int64_t span_length(const struct span *span)
+{
+	return span->to_ns - span->from_ns;
+}
+
 enum span_vector {
 	SPANS_TIME,
 	SPANS_DURATION,
@@ -63,6 +68,9 @@ enum span_vector {
 extern const char *const span_state_names[SPAN_STATE_COUNT];
 
 int64_t span_state_name(const struct model *model, int64_t state);
+
+/* False if the trace has no schedule, or `range` is empty. */
+bool spans_may_exist(const struct model *model, struct time_range range);
 
 /* A row of either table. */
 struct span span_at(const struct table *table, size_t row);

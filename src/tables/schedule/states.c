@@ -236,11 +236,9 @@ static void fill(struct table *table, struct time_range range)
 	static const enum event_kind kinds[] = { EVENT_THREAD_STATE, EVENT_WAKE, EVENT_MIGRATION,
 						 EVENT_SWITCH, EVENT_INTERRUPT };
 	struct model *model = table->model;
-	const struct trace_summary *summary = trace_summary(model->trace);
-	bool has_schedule = summary->rows[EVENT_SWITCH] || summary->rows[EVENT_THREAD_STATE];
 	AUTO(reasons) *reasons = reasons_new(model);
 
-	if (!has_schedule || range.from_ns >= range.to_ns)
+	if (!spans_may_exist(model, range))
 		return;
 	AUTO(timeline) *timeline = timeline_load(model, kinds, G_N_ELEMENTS(kinds));
 	AUTO(span_writer) *writer = span_writer_new(table, range);
