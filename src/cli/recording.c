@@ -32,10 +32,12 @@ void recording_note_left_out(const struct recording_options *options)
 	if (options->flags.left_out && !options->are_flags_default)
 		console_say("left out, as this version does not record them: %s",
 			    options->flags.left_out);
-	for (const struct flag *flag = stackwalk_flags; flag->bit; flag++) {
+	unsigned idle = options->idle_stacks;
+
+	for (const struct flag *flag = stackwalk_flags; flag->bit; idle &= ~flag->bit, flag++) {
 		g_autofree char *event = flags_format(kernel_flags, flag->event);
 
-		if (options->idle_stacks & flag->bit)
+		if (idle & flag->bit)
 			console_say("warning: no %s stacks, as the flag %s is not on", flag->name,
 				    event);
 	}
@@ -106,7 +108,7 @@ void recording_list_flags(FILE *out, const struct flag *table)
 {
 	for (const struct flag *flag = table; flag->name; flag++)
 		if (flag->bit)
-			fprintf(out, "  %-15s : %s\n", flag->name, flag->description);
+			fprintf(out, "  %-*s : %s\n", table == stackwalk_flags ? 20 : 15, flag->name, flag->description);
 }
 
 void recording_list_groups(FILE *out)

@@ -1,5 +1,10 @@
 #include "record/dispatch.h"
 
+#include "record/sources/io/calls.h"
+#include "record/sources/io/counters.h"
+#include "record/sources/io/disk.h"
+#include "record/sources/io/faults.h"
+#include "record/sources/io/uring.h"
 #include "record/sources/lifetime_stacks.h"
 #include "record/sources/power.h"
 #include "record/sources/scheduler.h"
@@ -14,12 +19,16 @@ struct dispatch {
 	struct interrupt_source *interrupts;
 	struct scheduler_source *scheduler;
 	struct power_source *power;
+	struct names *names;
+	struct call_source *calls;
+	struct uring_source *uring;
+	struct disk_source *disks;
+	struct counter_source *counters;
 	struct dispatch_news news;
 };
 
 struct dispatch *dispatch_new(const struct recording_options *options, struct trace_writer *writer,
-			      struct probes *probes, struct processes *processes,
-			      struct namer *namer)
+			      struct probes *probes, struct processes *processes, struct namer *namer, struct names *names)
 {
 	struct dispatch *dispatch = g_new(struct dispatch, 1);
 
@@ -28,11 +37,20 @@ struct dispatch *dispatch_new(const struct recording_options *options, struct tr
 	dispatch->interrupts = interrupt_source_new(writer, dispatch->kernel);
 	dispatch->scheduler = scheduler_source_new(writer, dispatch->interrupts);
 	dispatch->power = power_source_new(writer);
+	dispatch->names = names;
+	dispatch->calls = call_source_new(writer, names, options->flags.events);
+	dispatch->uring = uring_source_new(dispatch->calls);
+	dispatch->disks = disk_source_new(writer, names, scope_is_whole_system(&options->scope));
+	dispatch->counters = counter_source_new(writer, processes, options->flags.events);
 	return dispatch;
 }
 
 void dispatch_free(struct dispatch *dispatch)
 {
+	counter_source_free(dispatch->counters);
+	disk_source_free(dispatch->disks);
+	uring_source_free(dispatch->uring);
+	call_source_free(dispatch->calls);
 	power_source_free(dispatch->power);
 	scheduler_source_free(dispatch->scheduler);
 	interrupt_source_free(dispatch->interrupts);
@@ -50,6 +68,7 @@ void dispatch_begin(struct dispatch *dispatch, int64_t start_ns)
 {
 	if (dispatch->options->flags.events & FLAG_POWER)
 		power_source_write_frequencies(dispatch->power, start_ns);
+	counter_source_poll(dispatch->counters, start_ns);
 }
 
 static void write_census(struct dispatch *dispatch, const struct record *record, uint32_t stack)
@@ -65,7 +84,8 @@ static void write_census(struct dispatch *dispatch, const struct record *record,
 static void write_thread_event(struct dispatch *dispatch, const struct record *record)
 {
 	const struct event_record *event = record->event;
-	struct process *process = processes_of_event(dispatch->processes, event);
+	bool is_from_past = event->kind == RECORD_BIO && record->detail->bio.inferred_ns; /* its process may be long gone */
+	struct process *process = is_from_past ? NULL : processes_of_event(dispatch->processes, event);
 	uint32_t stack = stacks_write(dispatch->stacks, process, record);
 
 	dispatch->news.has_met_jit |= process && process->jit;
@@ -83,6 +103,20 @@ static void write_thread_event(struct dispatch *dispatch, const struct record *r
 		lifetime_stack_write(dispatch->writer, dispatch->options->flags.stacks, process,
 				     event, stack);
 		break;
+	case RECORD_CALL:
+		call_source_write(dispatch->calls, event, &record->detail->call, stack);
+		break;
+	case RECORD_RING_SUBMISSION:
+	case RECORD_RING_COMPLETION:
+		uring_source_write(dispatch->uring, record, stack);
+		break;
+	case RECORD_BIO:
+		disk_source_queue(dispatch->disks, record, stack);
+		break;
+	case RECORD_HARD_FAULT:
+	case RECORD_SOFT_FAULT:
+		fault_write(dispatch->writer, dispatch->names, record, stack);
+		break;
 	default:
 		scheduler_source_write(dispatch->scheduler, record, stack);
 	}
@@ -95,6 +129,12 @@ void dispatch_record(struct dispatch *dispatch, const struct record *record)
 	switch (event->kind) {
 	case RECORD_HANDLER:
 		interrupt_source_write(dispatch->interrupts, record);
+		break;
+	case RECORD_DISK_REQUEST:
+		disk_source_write(dispatch->disks, record);
+		break;
+	case RECORD_FINAL_COUNTS:
+		counter_source_write_final(dispatch->counters, event);
 		break;
 	case RECORD_POWER:
 		dispatch->news.has_new_cpu |= event->power.change == POWER_CPU_ONLINE;
@@ -113,4 +153,12 @@ void dispatch_hurry(struct dispatch *dispatch)
 void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns)
 {
 	stacks_write_hit_counts(dispatch->stacks, now_ns);
+	counter_source_poll(dispatch->counters, now_ns);
+}
+
+void dispatch_finish(struct dispatch *dispatch, int64_t end_ns)
+{
+	uring_source_finish(dispatch->uring);
+	disk_source_finish(dispatch->disks);
+	dispatch_write_counts(dispatch, end_ns - 1);
 }

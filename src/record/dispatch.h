@@ -10,7 +10,7 @@ struct dispatch;
 /* Borrows all that it is given. */
 struct dispatch *dispatch_new(const struct recording_options *options, struct trace_writer *writer,
 			      struct probes *probes, struct processes *processes,
-			      struct namer *namer);
+			      struct namer *namer, struct names *names);
 void dispatch_free(struct dispatch *dispatch);
 
 /* What the records since the last look ask of the recorder. It clears what it has dealt with. */
@@ -33,3 +33,6 @@ void dispatch_record(struct dispatch *dispatch, const struct record *record);
 void dispatch_hurry(struct dispatch *dispatch);
 
 void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns);
+
+/* Writes the last counts, and the I/O that is still under way. */
+void dispatch_finish(struct dispatch *dispatch, int64_t end_ns);

@@ -18,15 +18,26 @@ const struct flag kernel_flags[] = {
 	{ "DPC", FLAG_DPC, "Softirqs, tasklets, network polls and timer callbacks" },
 	{ "IDLE_STATES", FLAG_IDLE_STATES, "The idle states that each CPU enters" },
 	{ "POWER", FLAG_POWER, "Each CPU's frequency, where the kernel sets it" },
-	{ "PRIORITY" }, { "SYSCALL" }, { "PMC_PROFILE" }, { "SPINLOCK" }, { "KQUEUE" },
-	{ "CPU_CONFIG" }, { "INTERRUPT_STEER" }, { "WDF_DPC" },
-	{ "WDF_INTERRUPT" }, { "IPI" }, { "TIMER" }, { "CLOCKINT" }, { "KE_CLOCK" }, { "HAL_CLOCK" },
-	{ "DISK_IO" }, { "DISK_IO_INIT" }, { "SPLIT_IO" }, { "OPTICAL_IO" }, { "OPTICAL_IO_INIT" },
-	{ "DRIVERS" }, { "CC" }, { "FILE_IO" }, { "FILE_IO_INIT" }, { "FILENAME" }, { "FLT_IO_INIT" },
-	{ "FLT_IO" }, { "FLT_FASTIO" }, { "FLT_IO_FAILURE" }, { "HARD_FAULTS" }, { "ALL_FAULTS" },
-	{ "VIRT_ALLOC" }, { "VAMAP" }, { "MEMINFO" }, { "MEMINFO_WS" }, { "MEMORY" }, { "FOOTPRINT" },
-	{ "REFSET" }, { "POOL" }, { "CONTMEMGEN" }, { "NETWORKTRACE" }, { "PERF_COUNTER" },
-	{ "REGISTRY" }, { "REG_HIVE" }, { "ALPC" }, { "OB_HANDLE" }, { "SESSION" }, { "HIBERRUNDOWN" },
+	{ "FILE_IO", FLAG_FILE_IO, "File operations, each with its path, result and duration" },
+	{ "FILE_IO_INIT", FLAG_FILE_IO_INIT, "The same as FILE_IO" },
+	{ "FILENAME", FLAG_FILENAME, "Of the file operations, only opens, deletes and renames" },
+	{ "DISK_IO", FLAG_DISK_IO, "Disk transfers, each with its file and the process behind it" },
+	{ "DISK_IO_INIT", FLAG_DISK_IO_INIT, "The same as DISK_IO" },
+	{ "HARD_FAULTS", FLAG_HARD_FAULTS, "Page faults that had to read a file or swap" },
+	{ "ALL_FAULTS", FLAG_ALL_FAULTS, "Every page fault that was resolved" },
+	{ "SYSCALL", FLAG_SYSCALL, "Every system call, with its result and duration" },
+	{ "NETWORKTRACE", FLAG_NETWORKTRACE, "Bytes sent and received, by process and endpoint" },
+	{ "VIRT_ALLOC", FLAG_VIRT_ALLOC, "Memory that processes take from the kernel, and give back" },
+	{ "PERF_COUNTER", FLAG_PERF_COUNTER, "Each process's sizes, peaks and counts of faults" },
+	{ "MEMINFO", FLAG_MEMINFO, "The machine's free, cached and dirty memory" },
+	{ "MEMINFO_WS", FLAG_MEMINFO_WS, "Each process's working set" },
+	{ "PRIORITY" }, { "PMC_PROFILE" }, { "SPINLOCK" }, { "KQUEUE" }, { "CPU_CONFIG" },
+	{ "INTERRUPT_STEER" }, { "WDF_DPC" }, { "WDF_INTERRUPT" }, { "IPI" }, { "TIMER" },
+	{ "CLOCKINT" }, { "KE_CLOCK" }, { "HAL_CLOCK" }, { "SPLIT_IO" }, { "OPTICAL_IO" },
+	{ "OPTICAL_IO_INIT" }, { "DRIVERS" }, { "CC" }, { "FLT_IO_INIT" }, { "FLT_IO" },
+	{ "FLT_FASTIO" }, { "FLT_IO_FAILURE" }, { "VAMAP" }, { "MEMORY" }, { "FOOTPRINT" },
+	{ "REFSET" }, { "POOL" }, { "CONTMEMGEN" }, { "REGISTRY" }, { "REG_HIVE" }, { "ALPC" },
+	{ "OB_HANDLE" }, { "SESSION" }, { "HIBERRUNDOWN" },
 	{ 0 },
 };
 
@@ -41,17 +52,37 @@ const struct flag stackwalk_flags[] = {
 	{ "ThreadDelete", STACKS_THREAD_DELETE, "Where each thread exited", FLAG_PROC_THREAD, 0x0502 },
 	{ "ImageLoad", STACKS_IMAGE_LOAD, "Where each library was mapped", FLAG_PROC_THREAD, 0x140a },
 	{ "ImageUnload", STACKS_IMAGE_UNLOAD, "Where each library was unmapped", FLAG_PROC_THREAD, 0x1402 },
-	{ "ProfileSetInterval" }, { "PmcInterrupt" }, { "SyscallEnter" }, { "SyscallExit" },
-	{ "ThreadSetPriority" }, { "ThreadSetBasePriority" }, { "DiskReadInit" }, { "DiskWriteInit" },
-	{ "DiskFlushInit" }, { "SplitIO" }, { "FileCreate" }, { "FileCleanup" }, { "FileClose" },
-	{ "FileRead" }, { "FileWrite" }, { "FileFlush" }, { "FileDelete" }, { "FileRename" },
-	{ "FileSetInformation" }, { "FileQueryInformation" }, { "FileDirEnum" }, { "FileDirNotify" },
-	{ "FileFSCTL" }, { "FileOpEnd" }, { "HardFault" }, { "PagefaultTransition" },
-	{ "PagefaultDemandZero" }, { "PagefaultCopyOnWrite" }, { "PagefaultGuard" },
-	{ "PagefaultHard" }, { "PagefaultAV" }, { "VirtualAlloc" }, { "VirtualFree" }, { "MapFile" },
-	{ "UnMapFile" }, { "HeapCreate" }, { "HeapDestroy" }, { "HeapAlloc" }, { "HeapRealloc" },
-	{ "HeapFree" }, { "PoolAlloc" }, { "PoolFree" }, { "PoolAllocSession" }, { "PoolFreeSession" },
-	{ "MiniFilterPreOpInit" }, { "MiniFilterPostOpInit" },
+	{ "FileCreate", STACKS_FILE_CREATE, "Where each file was opened, created or mapped", FLAG_FILE_IO, 0x0440 },
+	{ "FileClose", STACKS_FILE_CLOSE, "Where each file was closed", FLAG_FILE_IO, 0x0442 },
+	{ "FileRead", STACKS_FILE_READ, "Where each file was read", FLAG_FILE_IO, 0x0443 },
+	{ "FileWrite", STACKS_FILE_WRITE, "Where each file was written", FLAG_FILE_IO, 0x0444 },
+	{ "FileFlush", STACKS_FILE_FLUSH, "Where each file was flushed", FLAG_FILE_IO, 0x0449 },
+	{ "FileDelete", STACKS_FILE_DELETE, "Where each file was deleted", FLAG_FILE_IO, 0x0446 },
+	{ "FileRename", STACKS_FILE_RENAME, "Where each file was renamed", FLAG_FILE_IO, 0x0447 },
+	{ "FileSetInformation", STACKS_FILE_SET, "Where a size, mode, owner, time or lock was set", FLAG_FILE_IO, 0x0445 },
+	{ "FileQueryInformation", STACKS_FILE_QUERY, "Where each stat, access and readlink was", FLAG_FILE_IO, 0x044a },
+	{ "FileDirEnum", STACKS_FILE_LIST, "Where each directory was read", FLAG_FILE_IO, 0x0448 },
+	{ "FileCleanup", STACKS_FILE_CLOSE, "The same as FileClose", FLAG_FILE_IO, 0x0441 },
+	{ "FileOpEnd", FILE_STACKS, "All of the File flags above", FLAG_FILE_IO, 0x044c },
+	{ "DiskReadInit", STACKS_DISK_READ, "Where each read was queued for a disk", FLAG_DISK_IO, 0x010c },
+	{ "DiskWriteInit", STACKS_DISK_WRITE, "Where each write or discard was", FLAG_DISK_IO, 0x010d },
+	{ "DiskFlushInit", STACKS_DISK_FLUSH, "Where each flush of a disk's cache was", FLAG_DISK_IO, 0x010f },
+	{ "HardFault", STACKS_HARD_FAULT, "Where each hard fault was", FLAG_HARD_FAULTS, 0x0220 },
+	{ "PagefaultHard", STACKS_HARD_FAULT, "The same as HardFault", FLAG_HARD_FAULTS, 0x020e },
+	{ "PagefaultTransition", STACKS_TRANSITION, "Where a page that was in memory was mapped", FLAG_ALL_FAULTS, 0x020a },
+	{ "PagefaultDemandZero", STACKS_DEMAND_ZERO, "Where new memory was first touched", FLAG_ALL_FAULTS, 0x020b },
+	{ "PagefaultCopyOnWrite", STACKS_COPY_ON_WRITE, "Where a write made a page private", FLAG_ALL_FAULTS, 0x020c },
+	{ "SyscallEnter", STACKS_SYSCALL, "Where each system call was made", FLAG_SYSCALL, 0x0f33 },
+	{ "SyscallExit", STACKS_SYSCALL, "The same as SyscallEnter", FLAG_SYSCALL, 0x0f34 },
+	{ "NetworkIO", STACKS_NETWORK, "Where each send and receive was", FLAG_NETWORKTRACE, 0x060a },
+	{ "VirtualAlloc", STACKS_VIRTUAL_ALLOC, "Where memory was taken", FLAG_VIRT_ALLOC, 0x0262 },
+	{ "VirtualFree", STACKS_VIRTUAL_FREE, "Where memory was given back", FLAG_VIRT_ALLOC, 0x0263 },
+	{ "ProfileSetInterval" }, { "PmcInterrupt" }, { "ThreadSetPriority" },
+	{ "ThreadSetBasePriority" }, { "SplitIO" }, { "FileDirNotify" }, { "FileFSCTL" },
+	{ "PagefaultGuard" }, { "PagefaultAV" }, { "MapFile" }, { "UnMapFile" }, { "HeapCreate" },
+	{ "HeapDestroy" }, { "HeapAlloc" }, { "HeapRealloc" }, { "HeapFree" }, { "PoolAlloc" },
+	{ "PoolFree" }, { "PoolAllocSession" }, { "PoolFreeSession" }, { "MiniFilterPreOpInit" },
+	{ "MiniFilterPostOpInit" },
 	{ 0 },
 };
 /* clang-format on */
@@ -71,6 +102,19 @@ const struct flag_group flag_groups[] = {
 	  "HARD_FAULTS+MEMORY+FOOTPRINT+VIRT_ALLOC+MEMINFO+VAMAP+SESSION+REFSET+MEMINFO_WS" },
 	{ "Network", LIFETIMES "NETWORKTRACE" },
 	{ 0 },
+};
+
+static const struct {
+	unsigned flags;
+	unsigned implied;
+} implications[] = {
+	/* Nothing can be named without the processes and their code. */
+	{ ~0U, FLAG_PROC_THREAD },
+	{ FLAG_PROFILE, FLAG_LOADER },
+	/* An operation and its end are one event here. */
+	{ FLAG_FILE_IO_INIT, FLAG_FILE_IO },
+	{ FLAG_DISK_IO_INIT, FLAG_DISK_IO },
+	{ FLAG_ALL_FAULTS, FLAG_HARD_FAULTS },
 };
 
 static void leave_out(struct flag_set *set, const char *prefix, const char *flag)
@@ -138,11 +182,9 @@ struct error *flag_set_add_events(struct flag_set *set, const char *list)
 		if (**name && !add_flag(set, &set->events, kernel_flags, *name) &&
 		    !add_group(set, *name))
 			return unknown_flag(kernel_flags, *name);
-	/* Nothing can be named without the processes and their code. */
-	if (set->events & FLAG_PROFILE)
-		set->events |= FLAG_LOADER;
-	if (set->events)
-		set->events |= FLAG_PROC_THREAD;
+	for (size_t i = 0; i < G_N_ELEMENTS(implications); i++)
+		if (set->events & implications[i].flags)
+			set->events |= implications[i].implied;
 	return NULL;
 }
 

@@ -7,7 +7,7 @@
 #include "record/flag_bits.h"
 
 #define DEFAULT_EVENTS "Latency+DISPATCHER+FileIO"
-#define DEFAULT_STACKS "Profile+CSwitch+ReadyThread"
+#define DEFAULT_STACKS "Profile+CSwitch+ReadyThread+FileOpEnd+HardFault"
 
 struct flag {
 	const char *name;

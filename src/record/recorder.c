@@ -9,6 +9,7 @@
 #include "record/dispatch.h"
 #include "record/machine.h"
 #include "record/processes/processes.h"
+#include "record/sources/io/faults.h"
 #include "record/sources/lifetimes.h"
 #include "record/sources/losses.h"
 #include "record/sources/mappings.h"
@@ -45,6 +46,8 @@ struct recorder {
 	struct probes *probes;
 	struct mapping_source *mappings;
 	struct sampler *sampler;
+	struct fault_events *faults;
+	struct names *names;
 	struct change_queue *changes;
 	struct losses *losses;
 	bool is_behind; /* the last round ran out of time */
@@ -84,6 +87,7 @@ static void read_events(struct recorder *recorder)
 	struct record record;
 
 	read_changes(recorder);
+	names_drain(recorder->names);
 	/* Before the events around a gap, so that no prefix of the file has those without it. */
 	recorder->has_gap = losses_write_gaps(recorder->losses);
 	recorder->needs_census |= recorder->has_gap;
@@ -140,6 +144,7 @@ static void arm_new_cpus(struct recorder *recorder)
 	struct mapping_source *mappings = NULL;
 	struct sampler *sampler = NULL;
 
+	error_free(fault_events_arm(recorder->faults));
 	if (recorder->mappings)
 		error_free(mapping_source_open(&mappings));
 	if (mappings) {
@@ -187,7 +192,7 @@ static gboolean on_tick(void *context)
 static gboolean on_wake(int fd, GIOCondition condition, void *context)
 {
 	struct recorder *recorder = context;
-	struct epoll_event rings[MOST_EVENT_RINGS + 1];
+	struct epoll_event rings[MOST_EVENT_RINGS + 2];
 
 	for (int i = epoll_wait(fd, rings, G_N_ELEMENTS(rings), 0); i-- > 0;)
 		if (rings[i].data.u32 == WAKE_FOR_NEW_PROGRAM)
@@ -240,8 +245,11 @@ static struct error *open_sources(struct recorder *recorder)
 	if (options->flags.events & FLAG_PROFILE)
 		TRY(sampler_open(probes_sample_program(recorder->probes), options->interval_ns,
 				 &recorder->sampler));
+	recorder->faults = fault_events_new(recorder->probes, options->flags.events);
+	TRY(fault_events_arm(recorder->faults));
+	TRY(names_open(probes_name_channel(recorder->probes), recorder->writer, &recorder->names));
 	recorder->dispatch = dispatch_new(options, recorder->writer, recorder->probes,
-					  recorder->processes, recorder->namer);
+					  recorder->processes, recorder->namer, recorder->names);
 	return watch_rings(recorder);
 }
 
@@ -284,6 +292,8 @@ static void close_sources(struct recorder *recorder)
 	g_clear_handle_id(&recorder->wake_watch, g_source_remove);
 	fd_close(&recorder->wake_fd);
 	g_clear_pointer(&recorder->sampler, sampler_free);
+	g_clear_pointer(&recorder->faults, fault_events_free);
+	g_clear_pointer(&recorder->names, names_free);
 	g_clear_pointer(&recorder->mappings, mapping_source_free);
 	g_clear_pointer(&recorder->losses, losses_free);
 	g_clear_pointer(&recorder->probes, probes_free);
@@ -353,7 +363,7 @@ struct error *recorder_finish(struct recorder *recorder)
 		read_events(recorder);
 	} while (recorder->is_behind);
 	losses_write_counts(recorder->losses, recorder->end_ns);
-	dispatch_write_counts(recorder->dispatch, recorder->end_ns);
+	dispatch_finish(recorder->dispatch, recorder->end_ns);
 	processes_finish(recorder->processes);
 	TRY(trace_writer_flush(recorder->writer));
 	namer_finish(recorder->namer);

@@ -26,3 +26,8 @@ char *scope_describe(const struct scope *scope);
 
 /* The processes that are in scope already: an array of uint32_t. */
 GArray *scope_list_processes(const struct scope *scope);
+
+static inline bool scope_is_whole_system(const struct scope *scope)
+{
+	return !scope->cgroup && !scope->pid_count;
+}

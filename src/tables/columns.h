@@ -38,6 +38,9 @@ int64_t optional_cpu(const struct model *model, int64_t cpu);
 
 #define STACK_COLUMNS(vector)                                                                      \
 	{ "stack_end", COLUMN_KEYWORD, vector, stack_end },                                        \
+	STACK_PATH_COLUMNS(vector)
+
+#define STACK_PATH_COLUMNS(vector)                                                                 \
 	{ "stack", COLUMN_STACK, vector, stack_path, COLUMN_DETAIL },                              \
 	{ "stack_id", COLUMN_NUMBER, vector, NULL, COLUMN_INTERNAL },                              \
 	{ "stack_root", COLUMN_NUMBER, vector, stack_root, COLUMN_INTERNAL },                      \

@@ -2,6 +2,13 @@
 
 /* clang-format off */
 #define TIME [EVENT_TIME] = { "time", FIELD_TIME, CODING_DELTA }
+#define IO_FIELDS(op)                                                                              \
+	TIME,                                                                                      \
+	[IO_DURATION] = { "duration_ns", FIELD_I64 },                                              \
+	[IO_CPU] = { "cpu", FIELD_U32 },                                                           \
+	[IO_TID] = { "tid", FIELD_U32 },                                                           \
+	[IO_STACK] = { "stack", FIELD_STACK },                                                     \
+	[IO_OP] = { op, FIELD_STRING }
 #define ID(type) [DEFINITION_ID] = { "id", type, CODING_DELTA }
 
 const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
@@ -233,6 +240,66 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[CSWITCH_OLD_PRIORITY] = { "old_priority", FIELD_U32 },
 		[CSWITCH_NEW_PRIORITY] = { "new_priority", FIELD_U32 },
 		[CSWITCH_IS_ESTIMATED] = { "is_estimated", FIELD_U32 },
+	} },
+	[EVENT_FILE_IO] = { "file_io", {
+		IO_FIELDS("op"),
+		[FILE_CALL] = { "call", FIELD_STRING },
+		[FILE_PATH] = { "file", FIELD_STRING },
+		[FILE_OFFSET] = { "offset", FIELD_I64, CODING_DELTA },
+		[FILE_BYTES] = { "bytes", FIELD_I64 },
+		[FILE_REQUESTED] = { "requested_bytes", FIELD_I64, CODING_DELTA },
+		[FILE_RESULT] = { "result", FIELD_I64, CODING_DELTA },
+		[FILE_ERROR] = { "error", FIELD_STRING },
+		[FILE_OTHER_PATH] = { "other_file", FIELD_STRING },
+		[FILE_OPEN_FLAGS] = { "open_flags", FIELD_STRING },
+		[FILE_IS_DELETED] = { "is_deleted", FIELD_U32 },
+	} },
+	[EVENT_DISK_IO] = { "disk_io", {
+		IO_FIELDS("op"),
+		[TRANSFER_DISK] = { "disk", FIELD_STRING },
+		[TRANSFER_OFFSET] = { "offset", FIELD_I64, CODING_DELTA },
+		[TRANSFER_BYTES] = { "bytes", FIELD_I64 },
+		[TRANSFER_FILE] = { "file", FIELD_STRING },
+		[TRANSFER_FILE_OFFSET] = { "file_offset", FIELD_I64, CODING_DELTA },
+		[TRANSFER_QUEUED] = { "queue_ns", FIELD_I64 },
+		[TRANSFER_DEPTH] = { "queue_depth", FIELD_U32 },
+		[TRANSFER_CAUSE_AGE] = { "cause_age_ns", FIELD_I64 },
+		[TRANSFER_IS_MERGED] = { "is_merged", FIELD_U32 },
+		[TRANSFER_OUTCOME] = { "outcome", FIELD_STRING },
+	} },
+	[EVENT_PAGE_FAULT] = { "page_fault", {
+		IO_FIELDS("kind"),
+		[FAULT_ADDRESS] = { "address", FIELD_ADDRESS, CODING_DELTA },
+		[FAULT_FILE] = { "file", FIELD_STRING },
+		[FAULT_OFFSET] = { "offset", FIELD_I64, CODING_DELTA },
+		[FAULT_BYTES] = { "bytes", FIELD_I64 },
+	} },
+	[EVENT_SYSTEM_CALL] = { "system_call", {
+		IO_FIELDS("name"),
+		[CALL_NUMBER] = { "number", FIELD_I64, CODING_DELTA },
+		[CALL_RESULT] = { "result", FIELD_I64, CODING_DELTA },
+		[CALL_ERROR] = { "error", FIELD_STRING },
+	} },
+	[EVENT_NETWORK_IO] = { "network_io", {
+		IO_FIELDS("op"),
+		[NETWORK_PROTOCOL] = { "protocol", FIELD_STRING },
+		[NETWORK_BYTES] = { "bytes", FIELD_I64 },
+		[NETWORK_LOCAL_ADDRESS] = { "local_address", FIELD_STRING },
+		[NETWORK_LOCAL_PORT] = { "local_port", FIELD_U32 },
+		[NETWORK_REMOTE_ADDRESS] = { "remote_address", FIELD_STRING },
+		[NETWORK_REMOTE_PORT] = { "remote_port", FIELD_U32 },
+	} },
+	[EVENT_ALLOCATION] = { "allocation", {
+		IO_FIELDS("op"),
+		[ALLOCATION_CALL] = { "call", FIELD_STRING },
+		[ALLOCATION_ADDRESS] = { "address", FIELD_ADDRESS, CODING_DELTA },
+		[ALLOCATION_BYTES] = { "bytes", FIELD_I64 },
+	} },
+	[EVENT_COUNTER] = { "counter", {
+		TIME,
+		[COUNTER_PID] = { "pid", FIELD_U32 },
+		[COUNTER_NAME] = { "name", FIELD_STRING },
+		[COUNTER_VALUE] = { "value", FIELD_I64 },
 	} },
 };
 /* clang-format on */

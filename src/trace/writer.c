@@ -5,6 +5,7 @@
 
 #include "base/encode.h"
 #include "base/files.h"
+#include "base/id_map.h"
 #include "base/string_pool.h"
 #include "trace/chunk.h"
 #include "trace/stack_tree.h"
@@ -35,6 +36,8 @@ struct trace_writer {
 	GByteArray *unwritten; /* whole chunks */
 	GByteArray *index;
 	struct trace_writer_totals totals;
+
+	struct id_map words; /* strings, by the constant's address */
 
 	/* These two are forgotten when they grow large, and what recurs is then defined again. */
 	struct string_pool *strings;
@@ -168,6 +171,7 @@ void trace_writer_free(struct trace_writer *writer)
 	g_byte_array_unref(writer->index);
 	string_pool_free(writer->strings);
 	stack_tree_clear(&writer->stacks);
+	id_map_clear(&writer->words);
 	g_free(writer);
 }
 
@@ -234,6 +238,15 @@ uint32_t trace_write_string(struct trace_writer *writer, const char *text)
 		writer->string_bytes += strlen(text) + BYTES_PER_STRING;
 		write_row(writer, EVENT_STRING, values, text);
 	}
+	return id;
+}
+
+uint32_t trace_write_word(struct trace_writer *writer, const char *word)
+{
+	uint32_t id = word ? id_map_get(&writer->words, (uintptr_t)word, 0) : 0;
+
+	if (!id && (id = trace_write_string(writer, word)))
+		id_map_put(&writer->words, (uintptr_t)word, 0, id);
 	return id;
 }
 

@@ -43,6 +43,9 @@ void trace_write_values(struct trace_writer *writer, enum event_kind kind, const
 uint32_t trace_write_string(struct trace_writer *writer, const char *text);
 uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_t frame);
 
+/* The same for a constant, which is found by its address. It may be NULL. */
+uint32_t trace_write_word(struct trace_writer *writer, const char *word);
+
 /* These two define a new id each time. */
 uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, const char *name,
 			    const char *path, const char *build_id);

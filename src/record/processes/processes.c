@@ -346,6 +346,16 @@ static gboolean tidy_process(void *pid, void *value, void *context)
 	return process->ended_ns && processes->now_ns - process->ended_ns > KEEP_ENDED_NS;
 }
 
+void processes_list_running(const struct processes *processes, GArray *pids)
+{
+	GHashTableIter each;
+	struct process *process;
+
+	for (g_hash_table_iter_init(&each, processes->by_pid); g_hash_table_iter_next(&each, NULL, (void **)&process);)
+		if (!process->ended_ns && !process->origin.is_kernel_thread)
+			g_array_append_val(pids, process->pid);
+}
+
 void processes_tidy(struct processes *processes)
 {
 	g_hash_table_foreach_remove(processes->threads, is_thread_forgotten, &processes->now_ns);

@@ -20,6 +20,9 @@ void processes_advance(struct processes *processes, int64_t time_ns);
 /* The process that an event is of; NULL for the idle task, the outside, and the unknown. */
 struct process *processes_of_event(struct processes *processes, const struct event_record *event);
 
+/* Adds to `pids`, an array of uint32_t, those of the programs that have not ended. */
+void processes_list_running(const struct processes *processes, GArray *pids);
+
 /* After changes were lost, reads what /proc has now. */
 void processes_recover(struct processes *processes);
 

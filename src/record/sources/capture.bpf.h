@@ -14,12 +14,10 @@ struct capture_request {
 	__u64 kernel_size;
 	__u64 stamp; /* of a thread that is not the current one, when it was found off the CPU */
 	bool is_urgent;
+	bool has_detail; /* the event is in a struct detailed_record */
 };
 
-struct captured_record {
-	struct event_record event;
-	struct stack_capture capture;
-};
+
 
 static __always_inline enum user_state user_state_of(struct task_struct *task)
 {
@@ -63,6 +61,8 @@ static __always_inline bool fill_record(const struct capture_request *request,
 	struct stack_capture *capture = &fixed->capture;
 
 	fixed->event = *event;
+	if (request->has_detail)
+		fixed->detail = ((const struct detailed_record *)event)->detail;
 	capture->stack_top = plan->top;
 	capture->spans[0] = plan->spans[0];
 	capture->spans[1] = plan->spans[1];
@@ -86,6 +86,11 @@ static __always_inline __u64 schedule_stamp(struct task_struct *task)
 {
 	barrier();
 	return finished_runs(task) << 1 | !!BPF_CORE_READ_BITFIELD(task, on_cpu);
+}
+
+static __always_inline void send_bare(const struct capture_request *request, struct event_record *event)
+{
+	event_send(event, request->has_detail ? sizeof(struct detailed_record) : sizeof(*event));
 }
 
 /* Nothing is sent of another thread that has moved meanwhile, as that has events of its own. */
@@ -116,7 +121,7 @@ static __always_inline void send_captured(const struct capture_request *request,
 		return;
 	event->captured = 0;
 	COUNT_LOSS(stacks);
-	event_send(event, sizeof(*event));
+	send_bare(request, event);
 }
 
 static __always_inline void plan_to_capture_all(struct event_record *event,
@@ -128,9 +133,9 @@ static __always_inline void plan_to_capture_all(struct event_record *event,
 
 /* For events whose stacks seldom repeat. */
 static __always_inline void send_with_copied_stacks(void *context, struct event_record *event,
-						    const struct thread_state *thread)
+						    const struct thread_state *thread, bool has_detail)
 {
-	struct capture_request request = { context, bpf_get_current_task_btf(), thread };
+	struct capture_request request = { context, bpf_get_current_task_btf(), thread, .has_detail = has_detail };
 
 	plan_to_capture_all(event, request.task);
 	send_captured(&request, event, true);
@@ -148,35 +153,35 @@ static __always_inline __u64 kernel_key_of(struct task_struct *task, __u64 depth
 	return (__u64)task->__state << 32 | (is_in_call ? 0x8000 | (__u16)call : depth) << 8 | site;
 }
 
-/* `site` is a number for the tracepoint, and not 0. */
+/* On the way back to a program, the kernel's stack says nothing and is left out. */
 static __always_inline void send_with_remembered_stacks(void *arguments, struct event_record *event,
-							const struct thread_state *thread,
-							__u8 site)
+							const struct thread_state *thread, enum site site)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct capture_request request = { arguments, task, thread };
-	struct recipe_search *search = this_cpus(&recipe_searches);
+	struct capture_request request = { arguments, task, thread, .has_detail = site > SITE_WAKING_NEW };
+	struct recipe_search *search = search_of(site);
+	bool has_kernel_stack = site <= SITE_BIO;
 	if (!search)
 		return;
 	search->wants_recorder = false;
 	event->user_state = thread ? user_state_of(task) : USER_NONE;
 	if (event->user_state == USER_STACK)
-		event->user_recipe = find_user_recipe(search, user_registers(task));
+		event->user_recipe = find_user_recipe(search, site, user_registers(task));
 	if (event->user_state != USER_NONE && (!event->user_recipe || settings.checks_recipes))
 		event->captured |= CAPTURE_USER;
 	request.kernel_bytes = &search->places[PLACE_WINDOW];
-	__u64 depth = copy_kernel_stack(task, arguments, (char *)&search->places[PLACE_WINDOW]);
+	__u64 depth = has_kernel_stack ? copy_kernel_stack(task, arguments, (char *)&search->places[PLACE_WINDOW]) : 0;
 
 	if (depth) {
 		request.kernel_key = kernel_key_of(task, depth, site);
-		event->kernel_stack = find_kernel_recipe(search, depth, request.kernel_key);
+		event->kernel_stack = find_kernel_recipe(search, site, depth, request.kernel_key);
 		request.kernel_size = event->kernel_stack ? 0 : depth;
 	}
-	if (!event->kernel_stack || settings.checks_recipes)
+	if (has_kernel_stack && (!event->kernel_stack || settings.checks_recipes))
 		event->captured |= CAPTURE_KERNEL;
 	request.is_urgent = search->wants_recorder;
 	if (event->captured)
 		send_captured(&request, event, true);
 	else
-		event_send(event, sizeof(*event));
+		send_bare(&request, event);
 }

@@ -14,6 +14,8 @@
 #define SIGNAL_KILL 9
 #define TASK_DEAD 0x00000080
 #define KERNEL_PAGE_SIZE 4096
+#define PROT_EXEC 4
+#define MOST_ERROR_NUMBER 4095
 
 enum cpuhp_state {
 	CPUHP_TEARDOWN_CPU,
@@ -66,7 +68,17 @@ struct css_set {
 	struct cgroup *dfl_cgrp;
 };
 
+struct list_head {
+	struct list_head *next;
+};
+
+struct maple_tree {
+	void *ma_root;
+};
+
 struct mm_struct {
+	struct maple_tree mm_mt;
+	unsigned long brk;
 	unsigned long exec_vm;
 	unsigned long start_stack;
 	unsigned long arg_start;
@@ -85,6 +97,10 @@ struct signal_struct {
 	struct sigpending shared_pending;
 	atomic_t live;
 	int group_exit_code;
+	struct list_head thread_head;
+	unsigned long min_flt;
+	unsigned long maj_flt;
+	unsigned long maxrss;
 };
 
 struct cred {
@@ -96,6 +112,7 @@ struct thread_struct {
 };
 
 struct thread_info {
+	__u32 status;
 	__u32 cpu;
 };
 
@@ -111,6 +128,20 @@ struct fdtable {
 
 struct files_struct {
 	struct fdtable *fdt;
+};
+
+struct path {
+	struct vfsmount *mnt;
+	struct dentry *dentry;
+};
+
+struct fs_struct {
+	struct path root;
+	struct path pwd;
+};
+
+struct task_io_accounting {
+	__u64 read_bytes;
 };
 
 struct task_struct {
@@ -142,16 +173,30 @@ struct task_struct {
 	unsigned long sas_ss_size;
 	struct css_set *cgroups;
 	struct thread_struct thread;
+	struct fs_struct *fs;
+	struct list_head thread_node;
+	unsigned long min_flt;
+	unsigned long maj_flt;
+	int pagefault_disabled;
+	struct task_io_accounting ioac;
 };
 
 struct inode {
 	unsigned short i_mode;
 	unsigned long i_ino;
 	__u32 i_generation;
+	unsigned int i_nlink;
+	__u32 i_rdev;
+	struct super_block *i_sb;
 };
 
 struct file {
+	struct path f_path;
 	struct inode *f_inode;
+	struct address_space *f_mapping;
+	unsigned int f_flags;
+	long long f_pos;
+	void *private_data;
 };
 
 struct linux_binprm {
@@ -194,4 +239,15 @@ static __always_inline __u64 address_of(const void *pointer)
 
 	bpf_probe_read_kernel(&address, sizeof(address), &pointer);
 	return address;
+}
+
+/* NULL if the descriptor is not open. The kernel, too, looks only at its lower half. */
+static __always_inline struct file *open_file(struct task_struct *task, __u32 descriptor)
+{
+	struct fdtable *table = task->files->fdt;
+	struct file *file = NULL;
+
+	if (descriptor < table->max_fds)
+		bpf_probe_read_kernel(&file, sizeof(__u64), table->fd + descriptor);
+	return file;
 }

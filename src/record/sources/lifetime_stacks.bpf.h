@@ -4,8 +4,7 @@
 
 #include "record/sources/capture.bpf.h"
 
-#define PROT_EXEC 4
-#define MOST_ERROR_NUMBER 4095
+
 
 static __always_inline int send_lifetime_stack(void *arguments,
 					       const struct lifetime_change *change)
@@ -19,7 +18,7 @@ static __always_inline int send_lifetime_stack(void *arguments,
 	event_begin(&event, RECORD_LIFETIME_STACK);
 	event_set_thread(&event, task, thread);
 	event.lifetime = *change;
-	send_with_copied_stacks(arguments, &event, thread);
+	send_with_copied_stacks(arguments, &event, thread, false);
 	return 0;
 }
 
@@ -63,10 +62,10 @@ int stack_of_mapping(__u64 *arguments)
 
 	if (!thread)
 		return 0;
-	bool is_mapping = call == SYSTEM_CALL_MMAP &&
+	bool is_mapping = call == __NR_mmap &&
 			  (system_call_argument(saved, 2) & PROT_EXEC) &&
 			  (settings.stacks & STACKS_IMAGE_LOAD);
-	bool is_unmapping = call == SYSTEM_CALL_MUNMAP && task->mm->exec_vm != thread->code_pages &&
+	bool is_unmapping = call == __NR_munmap && task->mm->exec_vm != thread->code_pages &&
 			    (settings.stacks & STACKS_IMAGE_UNLOAD);
 
 	thread->code_pages = task->mm->exec_vm;

@@ -62,6 +62,7 @@ static __noinline struct thread_state *introduce(struct task_struct *task, enum 
 	state.pid = visible_pid(task);
 	state.tid = visible_id(task);
 	state.is_outside_cgroup = kind == LIFETIME_FOUND;
+	state.is_recorder = state.pid == settings.recorder_pid;
 	if (!state.pid || !state.tid)
 		return NULL;
 	describe_thread(task, &state, kind, &record);
@@ -99,13 +100,30 @@ int on_fork(__u64 *arguments)
 	struct thread_state *state = introduce(child, LIFETIME_BORN, NULL);
 	__u64 stack_pointer = user_stack_pointer(child);
 
-	if (state)
+	if (state) {
 		state->next_run = 1;
+		state->is_recorder = inherited && inherited->is_recorder;
+	}
 
 	if (state && stack_pointer != user_stack_pointer(parent))
 		state->first_stack_pointer = stack_pointer;
 	else if (state && inherited)
 		state->first_stack_pointer = inherited->first_stack_pointer;
+	return 0;
+}
+
+/* io_uring starts its threads without the tracepoint of a fork. */
+SEC("tp_btf/task_newtask")
+int on_new_task(__u64 *arguments)
+{
+	struct task_struct *child = (void *)arguments[0];
+
+	if (!(child->flags & PF_IO_WORKER) || !known_thread(bpf_get_current_task_btf()))
+		return 0;
+	struct thread_state *state = introduce(child, LIFETIME_BORN, NULL);
+
+	if (state)
+		state->next_run = 1;
 	return 0;
 }
 

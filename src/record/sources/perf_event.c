@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdbool.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 #include "base/cpu_list.h"
@@ -34,6 +35,18 @@ struct error *cpu_events_open(struct perf_event_attr attributes, GArray **out)
 				error_from_errno("cannot open a perf event on CPU %u", event.cpu),
 				"run as root, outside any sandbox");
 	}
+	*out = take(events);
+	return NULL;
+}
+
+struct error *cpu_events_attach(struct perf_event_attr attributes, int program, GArray **out)
+{
+	g_autoptr(GArray) events = NULL;
+
+	TRY(cpu_events_open(attributes, &events));
+	for (unsigned i = 0; i < events->len; i++)
+		if (ioctl(g_array_index(events, struct cpu_event, i).fd, PERF_EVENT_IOC_SET_BPF, program) < 0)
+			return error_from_errno("cannot attach a BPF program to a perf event");
 	*out = take(events);
 	return NULL;
 }

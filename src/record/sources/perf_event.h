@@ -13,3 +13,6 @@ struct cpu_event {
 
 /* An array of struct cpu_event that closes them when it is freed. */
 struct error *cpu_events_open(struct perf_event_attr attributes, GArray **out);
+
+/* The same, with a BPF program run for each of their samples. */
+struct error *cpu_events_attach(struct perf_event_attr attributes, int program, GArray **out);

@@ -18,7 +18,10 @@ G_STATIC_ASSERT(OUTSIDE_ID == OUTSIDE_PID);
 enum {
 	LIFETIME_RING_BYTES = 8 << 20,
 	SCHEDULE_FLAGS = FLAG_CSWITCH | FLAG_DISPATCHER | FLAG_INTERRUPT | FLAG_DPC,
-	REMEMBERED_STACKS = STACKS_CSWITCH | STACKS_READY_THREAD,
+	NAME_RING_BYTES = 8 << 20,
+	NAMING_FLAGS = CALL_FLAGS | FLAG_DISK_IO | FLAG_HARD_FAULTS,
+	URING_FLAGS = FLAG_FILE_IO | FLAG_FILENAME | FLAG_NETWORKTRACE,
+	REMEMBERED_STACKS = STACKS_CSWITCH | STACKS_READY_THREAD | CALL_STACKS | DISK_STACKS | SOFT_FAULT_STACKS,
 };
 
 struct probes {
@@ -31,6 +34,7 @@ struct probes {
 	int cpu_count;
 	struct probe_losses *losses;
 	struct recipe_book *recipe_book;
+	uint64_t *sent_names;
 };
 
 /* A program is loaded only while a flag needs it, since each slows the whole machine a little. */
@@ -48,7 +52,15 @@ static const struct program_use {
 	{ "handler_napi_poll", FLAG_DPC, .is_optional = true },
 	/* A waker is named by the handler that the CPU is in. */
 	{ "handler_", FLAG_INTERRUPT | FLAG_DPC | FLAG_DISPATCHER, .is_optional = true },
-	{ "take_census", SCHEDULE_FLAGS, ~STACKS_PROFILE },
+	{ "call_", CALL_FLAGS },
+	{ "uring_", URING_FLAGS, .is_optional = true },
+	{ "disk_", FLAG_DISK_IO },
+	/* The address of a fault also names the file that it reads or dirties. */
+	{ "fault_in_", FLAG_HARD_FAULTS | FLAG_DISK_IO },
+	{ "on_hard_fault", FLAG_HARD_FAULTS },
+	{ "on_soft_fault", FLAG_ALL_FAULTS },
+	{ "final_counts", FLAG_PERF_COUNTER },
+	{ "take_census", SCHEDULE_FLAGS | NAMING_FLAGS | FLAG_PERF_COUNTER, ~STACKS_PROFILE },
 	{ "stack_of_birth", 0, STACKS_PROCESS_CREATE | STACKS_THREAD_CREATE },
 	{ "stack_of_exit", 0, STACKS_PROCESS_DELETE | STACKS_THREAD_DELETE },
 	{ "stack_of_mapping", 0, STACKS_IMAGE_LOAD | STACKS_IMAGE_UNLOAD },
@@ -118,6 +130,7 @@ static struct error *configure(struct probes *probes, const struct recording_opt
 		.cgroup_id = scope->cgroup_id,
 		.pid_namespace = (uint32_t) namespace.st_ino,
 		.outside_pid = namespace.st_ino == FIRST_PID_NAMESPACE ? 0 : OUTSIDE_PID,
+		.recorder_pid = (uint32_t)getpid(),
 		.events = options->flags.events,
 		.stacks = options->flags.stacks,
 		.checks_recipes = options->checks_stacks,
@@ -127,6 +140,9 @@ static struct error *configure(struct probes *probes, const struct recording_opt
 	choose_programs(programs, &options->flags);
 	bpf_map__set_max_entries(programs->maps.lifetime_ring, LIFETIME_RING_BYTES);
 	bpf_map__set_max_entries(programs->maps.losses, (uint32_t)probes->cpu_count);
+	if (options->flags.events & NAMING_FLAGS)
+		bpf_map__set_max_entries(programs->maps.name_ring, NAME_RING_BYTES);
+	bpf_map__set_autocreate(programs->maps.dirtiers, options->flags.events & FLAG_DISK_IO);
 	bpf_map__set_autocreate(programs->maps.recipe_book,
 				options->flags.stacks & REMEMBERED_STACKS);
 	return NULL;
@@ -175,7 +191,8 @@ static struct error *open_maps(struct probes *probes)
 					     deliver_lifetime, probes, NULL);
 	probes->losses = share(programs->maps.losses);
 	probes->recipe_book = has_book ? share(programs->maps.recipe_book) : NULL;
-	if (!probes->lifetimes || !probes->losses || (has_book && !probes->recipe_book))
+	probes->sent_names = share(programs->maps.sent_names);
+	if (!probes->lifetimes || !probes->losses || !probes->sent_names || (has_book && !probes->recipe_book))
 		return error_from_errno("cannot map the event buffers");
 	return NULL;
 }
@@ -219,6 +236,8 @@ void probes_free(struct probes *probes)
 		munmap(probes->losses, shared_bytes(probes->programs->maps.losses));
 	if (probes->recipe_book)
 		munmap(probes->recipe_book, shared_bytes(probes->programs->maps.recipe_book));
+	if (probes->sent_names)
+		munmap(probes->sent_names, shared_bytes(probes->programs->maps.sent_names));
 	g_clear_pointer(&probes->events, event_rings_free);
 	ring_buffer__free(probes->lifetimes);
 	probes_bpf__destroy(probes->programs);
@@ -235,6 +254,16 @@ int probes_sample_program(const struct probes *probes)
 	return bpf_program__fd(probes->programs->progs.on_sample);
 }
 
+int probes_fault_program(const struct probes *probes, bool is_hard)
+{
+	return bpf_program__fd(is_hard ? probes->programs->progs.on_hard_fault : probes->programs->progs.on_soft_fault);
+}
+
+struct name_channel probes_name_channel(const struct probes *probes)
+{
+	return (struct name_channel){ bpf_map__fd(probes->programs->maps.name_ring), probes->sent_names };
+}
+
 uint64_t probes_buffer_bytes(const struct probes *probes)
 {
 	return LIFETIME_RING_BYTES + (uint64_t)probes->ring_plan.count * probes->ring_plan.bytes;
@@ -245,7 +274,9 @@ struct error *probes_watch(const struct probes *probes, int epoll)
 	struct epoll_event edge = { .events = EPOLLIN | EPOLLET, .data.u32 = WAKE_FOR_NEW_PROGRAM };
 
 	if (epoll_ctl(epoll, EPOLL_CTL_ADD, bpf_map__fd(probes->programs->maps.lifetime_ring),
-		      &edge) < 0)
+		      &edge) < 0 ||
+	    epoll_ctl(epoll, EPOLL_CTL_ADD, probes_name_channel(probes).ring,
+		      &(struct epoll_event){ .events = edge.events }) < 0)
 		return error_from_errno("cannot watch the event buffers");
 	return event_rings_watch(probes->events, epoll);
 }

@@ -5,6 +5,7 @@
 
 #include "record/options.h"
 #include "record/sources/event_rings.h"
+#include "record/sources/io/names.h"
 #include "record/sources/recipe_book.h"
 
 struct probes;
@@ -22,6 +23,8 @@ DEFINE_AUTO(probes)
 void probes_set_recording(struct probes *probes, bool is_recording);
 
 int probes_sample_program(const struct probes *probes);
+int probes_fault_program(const struct probes *probes, bool is_hard);
+struct name_channel probes_name_channel(const struct probes *probes);
 uint64_t probes_buffer_bytes(const struct probes *probes);
 
 enum {

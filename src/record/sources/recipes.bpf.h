@@ -1,13 +1,22 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/*
- * Looks for the current stack among those that the recorder has walked. Only programs that run
- * with interrupts off may ask, since each CPU has one place to work in.
- */
+/* Looks for the current stack among those that the recorder has walked. */
 #pragma once
 
 #include "record/sources/recipe_book.h"
 #include "record/sources/rings.bpf.h"
 #include "record/sources/x86_64.bpf.h"
+
+/* The programs that ask. The first three run with interrupts off. */
+enum site {
+	SITE_SWITCH = 1,
+	SITE_WAKING,
+	SITE_WAKING_NEW,
+	SITE_BIO,
+	SITE_CALL,
+	SITE_RING_SUBMISSION,
+	SITE_SOFT_FAULT,
+	SITE_COUNT,
+};
 
 enum {
 	MISS_COUNTERS = 256,
@@ -40,10 +49,18 @@ struct recipe_search {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
+	__uint(max_entries, SITE_COUNT - SITE_WAKING_NEW);
 	__type(key, __u32);
 	__type(value, struct recipe_search);
 } recipe_searches SEC(".maps");
+
+/* A program that can be interrupted has a place of its own. The kernel never runs one twice at once on a CPU. */
+static __always_inline struct recipe_search *search_of(enum site site)
+{
+	__u32 place = site > SITE_WAKING_NEW ? site - SITE_WAKING_NEW : 0;
+
+	return bpf_map_lookup_elem(&recipe_searches, &place);
+}
 
 struct recipe_trial {
 	const struct recipe_book *book;
@@ -91,9 +108,9 @@ static __always_inline bool is_live_recipe(const struct recipe_book *book, __u32
 }
 
 /* These two are not static, so that the verifier goes through each only once. */
-__noinline __u32 try_recipe(__u32 position)
+__noinline __u32 try_recipe(__u32 site, __u32 position)
 {
-	struct recipe_trial trial = { this_cpus(&recipe_book), this_cpus(&recipe_searches) };
+	struct recipe_trial trial = { this_cpus(&recipe_book), search_of(site) };
 
 	if (!trial.book || !trial.search || !is_live_recipe(trial.book, position))
 		return 0;
@@ -110,10 +127,10 @@ __noinline __u32 try_recipe(__u32 position)
 	return trial.search->matched == count && is_live_recipe(trial.book, position) ? found : 0;
 }
 
-__noinline __u32 find_recipe(__u64 hash)
+__noinline __u32 find_recipe(__u32 site, __u64 hash)
 {
 	const struct recipe_book *book = this_cpus(&recipe_book);
-	struct recipe_search *search = this_cpus(&recipe_searches);
+	struct recipe_search *search = search_of(site);
 	__u32 found = 0;
 
 	if (!book || !search)
@@ -123,7 +140,7 @@ __noinline __u32 find_recipe(__u64 hash)
 		__u64 slot = *(const volatile __u64 *)&book->slots[hash % RECIPE_BUCKETS][i];
 
 		if (recipe_slot_has_hash(slot, hash))
-			found = try_recipe((__u32)slot);
+			found = try_recipe(site, (__u32)slot);
 	}
 	typeof(&search->misses[0]) misses = &search->misses[hash % MISS_COUNTERS];
 
@@ -136,22 +153,22 @@ __noinline __u32 find_recipe(__u64 hash)
 	return found;
 }
 
-static __always_inline __u32 find_user_recipe(struct recipe_search *search,
+static __always_inline __u32 find_user_recipe(struct recipe_search *search, enum site site,
 					      const struct pt_regs *saved)
 {
 	number_registers(saved, search->places);
 	search->base = saved->sp;
 	search->is_for_kernel = false;
-	return find_recipe(recipe_hash(saved->ip, saved->sp));
+	return find_recipe(site, recipe_hash(saved->ip, saved->sp));
 }
 
 /* The window holds all `size` bytes of the kernel's stack already, and never moves. */
-static __always_inline __u32 find_kernel_recipe(struct recipe_search *search, __u64 size, __u64 key)
+static __always_inline __u32 find_kernel_recipe(struct recipe_search *search, enum site site, __u64 size, __u64 key)
 {
 	__u64 entry = search->places[PLACE_WINDOW + (size / 8 - 1) % (RECIPE_WINDOW_BYTES / 8)];
 
 	search->places[PLACE_KERNEL_KEY] = key;
 	search->places[PLACE_KERNEL_ENTRY] = entry;
 	search->is_for_kernel = true;
-	return find_recipe(recipe_hash(key, entry));
+	return find_recipe(site, recipe_hash(key, entry));
 }

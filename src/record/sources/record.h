@@ -9,18 +9,17 @@ struct record {
 	const struct stack_capture *capture; /* if `event->captured` says so */
 	struct cursor kernel_bytes;
 	struct cursor user_bytes;
-	const struct handler *handler; /* for the kinds that have one */
+	const union record_detail *detail; /* for the kinds that have one */
 };
 
 /* The kernel vouches for `size`, and only our own programs write the bytes. */
 static inline struct record record_over(const struct event_record *event, size_t size)
 {
-	struct record record = { event, .handler = (const void *)(event + 1) };
+	struct record record = { event, .detail = (const void *)(event + 1) };
 
 	if (event->captured) {
-		record.capture = (const void *)(event + 1);
-		record.user_bytes = cursor_over(record.capture + 1,
-						size - sizeof(*event) - sizeof(*record.capture));
+		record.capture = &((const struct captured_record *)event)->capture;
+		record.user_bytes = cursor_over(record.capture + 1, size - sizeof(struct captured_record));
 		record.kernel_bytes = cursor_slice(&record.user_bytes, record.capture->kernel_size);
 	}
 	return record;

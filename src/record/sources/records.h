@@ -5,6 +5,7 @@
 #include <linux/types.h>
 
 #include "record/flag_bits.h"
+#include "record/sources/io/details.h"
 #include "unwind/x86_64.h"
 
 /* The pid and tid of every thread that the session may not see: the trace's OUTSIDE_PID. */
@@ -33,6 +34,7 @@ struct probe_settings {
 	__u32 scope;
 	__u32 pid_namespace;  /* its inode number */
 	__u32 outside_pid;    /* 0 in the machine's first namespace, which has no outside */
+	__u32 recorder_pid;
 	__u32 events;	      /* enum event_flag */
 	__u32 stacks;	      /* enum stack_flag */
 	__u32 checks_recipes; /* a stack that is recognised is sent all the same */
@@ -107,13 +109,23 @@ struct stack_span {
 
 enum record_kind {
 	RECORD_SAMPLE,
+	RECORD_LIFETIME_STACK,
+	/* Those from here to the faults are followed by a union record_detail. */
+	RECORD_CALL,
+	RECORD_RING_SUBMISSION, /* this and the next are calls too, made through io_uring */
+	RECORD_RING_COMPLETION,
+	RECORD_BIO,
+	RECORD_DISK_REQUEST,
+	RECORD_HARD_FAULT,
+	RECORD_SOFT_FAULT,
+	RECORD_FINAL_COUNTS,
+	/* The loss of one from here on leaves the schedule in doubt. */
 	RECORD_SWITCH,
 	RECORD_WAKE,
 	RECORD_MIGRATION,
 	RECORD_CENSUS,
 	RECORD_HANDLER, /* this and the next are followed by a struct handler */
 	RECORD_HANDLER_WAKE,
-	RECORD_LIFETIME_STACK,
 	RECORD_POWER,
 	RECORD_KIND_COUNT,
 };
@@ -191,7 +203,7 @@ struct event_record {
 	__u16 cpu;
 	__u8 kind;
 	__u8 user_state;
-	__u32 captured;	    /* enum capture_part; if it is not 0, a struct stack_capture follows */
+	__u32 captured; /* enum capture_part; if it is not 0, this is in a struct captured_record */
 	__u32 user_recipe;  /* the position of the recipe that matched, or 0 */
 	__u32 kernel_stack; /* the result of the one that matched, or 0 */
 	union {
@@ -224,6 +236,16 @@ struct event_record {
 			__u32 change;
 			__u32 value;
 		} power;
+		struct call call;
+		struct {
+			__u64 address;
+			__u64 start_ns;
+		} fault;
+		struct {
+			__u64 peak_resident_pages;
+			__u64 soft_faults;
+			__u64 hard_faults;
+		} final_counts;
 	};
 };
 
@@ -267,3 +289,28 @@ struct handler {
 	__u32 number;		      /* an IRQ, a vector or a softirq */
 	char name[HANDLER_NAME_SIZE]; /* a device's */
 };
+
+union record_detail {
+	struct handler handler;
+	struct call_detail call;
+	struct bio_detail bio;
+	struct request_detail request;
+	struct fault_detail fault;
+};
+
+struct detailed_record {
+	struct event_record event;
+	union record_detail detail;
+};
+
+struct captured_record {
+	struct event_record event;
+	union record_detail detail; /* if the kind has one */
+	struct stack_capture capture;
+};
+
+/* Such an event interrupted its thread, so its innermost address is no return address. */
+static inline _Bool is_interruption(const struct event_record *event)
+{
+	return event->kind == RECORD_SAMPLE || event->kind == RECORD_HARD_FAULT;
+}

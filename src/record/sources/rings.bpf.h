@@ -63,7 +63,7 @@ static __noinline void count_lost_event(const struct event_record *event)
 	if (!lost)
 		return;
 	__sync_fetch_and_add(&lost->events, 1);
-	if (event->kind == RECORD_SAMPLE || event->kind == RECORD_LIFETIME_STACK)
+	if (event->kind < RECORD_SWITCH)
 		return;
 	lost->gap_to_ns = event->time_ns;
 	__sync_val_compare_and_swap(&lost->gap_from_ns, 0, event->time_ns);
@@ -135,7 +135,9 @@ static __always_inline void event_set_thread(struct event_record *event, struct 
 /* `size` includes whatever follows the event. */
 static __always_inline void event_send(struct event_record *event, __u64 size)
 {
-	void *ring = ring_at(find_ring_with_room(BPF_RINGBUF_HDR_SZ + size));
+	/* A flood of I/O leaves some room for the schedule, in which one loss spoils much. */
+	__u64 kept = event->kind >= RECORD_CALL && event->kind < RECORD_SWITCH ? settings.ring_bytes / 16 : 0;
+	void *ring = ring_at(find_ring_with_room(BPF_RINGBUF_HDR_SZ + size + kept));
 
 	if (!ring ||
 	    bpf_ringbuf_output(ring, event, size, wake_flags(ring, event->time_ns, false)) != 0)

@@ -24,7 +24,7 @@ int on_sample(struct pt_regs *interrupted)
 	event.sample.address = interrupted->ip;
 	event.sample.code_pages = task->mm->exec_vm;
 	if (settings.stacks & STACKS_PROFILE) {
-		send_with_copied_stacks(interrupted, &event, thread);
+		send_with_copied_stacks(interrupted, &event, thread, false);
 		return 0;
 	}
 	event.user_state = user_state_of(task) == USER_NONE ? USER_NONE : USER_ADDRESS_ONLY;

@@ -36,11 +36,7 @@ struct error *sampler_open(int program, int64_t interval_ns, struct sampler **ou
 	};
 
 	TRY(check_rate(interval_ns));
-	TRY(cpu_events_open(attributes, &sampler->timers));
-	for (unsigned i = 0; i < sampler->timers->len; i++)
-		if (ioctl(g_array_index(sampler->timers, struct cpu_event, i).fd,
-			  PERF_EVENT_IOC_SET_BPF, program) < 0)
-			return error_from_errno("cannot attach to the sampling timer");
+	TRY(cpu_events_attach(attributes, program, &sampler->timers));
 	*out = take(sampler);
 	return NULL;
 }

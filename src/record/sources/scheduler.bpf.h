@@ -6,11 +6,7 @@
 #include "record/sources/interrupts.bpf.h"
 #include "record/sources/lifetimes.bpf.h"
 
-enum tracepoint_site {
-	SITE_SWITCH = 1,
-	SITE_WAKING,
-	SITE_WAKING_NEW,
-};
+
 
 #define FILE_TYPE_SHIFT 12
 
@@ -46,17 +42,6 @@ static __always_inline struct thread_state *scheduled_thread(struct task_struct 
 	return known_thread(task);
 }
 
-static __always_inline __u8 file_type_of(struct task_struct *task, __u64 descriptor)
-{
-	struct fdtable *table = task->files->fdt;
-	struct file *file = NULL;
-
-	if (descriptor >= table->max_fds)
-		return 0;
-	bpf_probe_read_kernel(&file, sizeof(__u64), table->fd + descriptor);
-	return BPF_CORE_READ(file, f_inode, i_mode) >> FILE_TYPE_SHIFT;
-}
-
 static __noinline void describe_activity(struct task_struct *task, __u32 task_state,
 					 struct activity *activity)
 {
@@ -72,7 +57,9 @@ static __noinline void describe_activity(struct task_struct *task, __u32 task_st
 	activity->is_io_wait = BPF_CORE_READ_BITFIELD(task, in_iowait);
 	if (activity->system_call < 0)
 		return;
-	activity->file_type = file_type_of(task, system_call_argument(saved, 0));
+	struct file *file = open_file(task, system_call_argument(saved, 0));
+
+	activity->file_type = BPF_CORE_READ(file, f_inode, i_mode) >> FILE_TYPE_SHIFT;
 	activity->zero_arguments = !(__u32)system_call_argument(saved, 0) |
 				   !(__u32)system_call_argument(saved, 1) << 1;
 }
@@ -191,7 +178,7 @@ static __always_inline __u16 pending_signal(struct task_struct *task)
 	return pending & 1 << (SIGNAL_KILL - 1) ? WAKE_SIGNAL_KILL : WAKE_SIGNAL_OTHER;
 }
 
-static __always_inline int record_wake(__u64 *arguments, enum tracepoint_site site)
+static __always_inline int record_wake(__u64 *arguments, enum site site)
 {
 	struct task_struct *woken = (void *)arguments[0];
 	struct task_struct *waker = bpf_get_current_task_btf();

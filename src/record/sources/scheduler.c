@@ -1,12 +1,12 @@
 #include "record/sources/scheduler.h"
 
-#include "base/id_map.h"
+
 #include "record/sources/wait_reasons.h"
 
 struct scheduler_source {
 	struct trace_writer *writer;
 	struct interrupt_source *interrupts;
-	struct id_map reasons; /* ids in the trace, by the constant's address */
+	
 };
 
 static const enum scheduled_state states[] = {
@@ -31,20 +31,13 @@ struct scheduler_source *scheduler_source_new(struct trace_writer *writer,
 
 void scheduler_source_free(struct scheduler_source *source)
 {
-	id_map_clear(&source->reasons);
+	
 	g_free(source);
 }
 
 static uint32_t reason_id(struct scheduler_source *source, const struct activity *activity)
 {
-	const char *reason = wait_reason(activity);
-	uint32_t id = id_map_get(&source->reasons, (uintptr_t)reason, 0);
-
-	if (reason && !id) {
-		id = trace_write_string(source->writer, reason);
-		id_map_put(&source->reasons, (uintptr_t)reason, 0, id);
-	}
-	return id;
+	return trace_write_word(source->writer, wait_reason(activity));
 }
 
 static void write_switch(struct scheduler_source *source, const struct event_record *event,
@@ -75,7 +68,7 @@ static void write_wake(struct scheduler_source *source, const struct record *rec
 
 	if (event->kind == RECORD_HANDLER_WAKE) {
 		from = SOURCE_INTERRUPT;
-		waker = interrupt_source_identify(source->interrupts, record->handler);
+		waker = interrupt_source_identify(source->interrupts, &record->detail->handler);
 	} else if (event->wake.cause == WAKE_BY_SENT_PACKET) {
 		from = SOURCE_SENT_PACKET;
 		waker.name = interrupt_source_identify(source->interrupts, &receiving).name;

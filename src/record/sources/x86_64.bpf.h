@@ -2,16 +2,19 @@
 /* All that the BPF programs know of the CPU. */
 #pragma once
 
+#include <asm/unistd_64.h>
+
 #include "record/sources/kernel.bpf.h"
 #include "record/sources/records.h"
 
 #define USER_64_BIT_CODE_SEGMENT 0x33
 #define KERNEL_STACK_BYTES (16 << 10)
 
-enum {
-	SYSTEM_CALL_MMAP = 9,
-	SYSTEM_CALL_MUNMAP = 11,
-};
+#define IN_32_BIT_CALL 0x2 /* TS_COMPAT */
+
+/* Of a page fault's error code. */
+#define FAULT_PAGE_WAS_PRESENT 0x1
+#define FAULT_BY_WRITE 0x2
 
 /* Its layout is part of the kernel's interface, so it needs no relocation. */
 struct pt_regs {
@@ -52,13 +55,25 @@ static __always_inline int system_call_of(struct task_struct *task)
 		return KERNEL_THREAD_CALL;
 	if ((__s64)saved->orig_ax < 0)
 		return NO_SYSTEM_CALL;
-	return is_64_bit(saved) && saved->orig_ax <= 0x7fff ? (int)saved->orig_ax
+	return !(task->thread_info.status & IN_32_BIT_CALL) && saved->orig_ax <= 0x7fff ? (int)saved->orig_ax
 							    : FOREIGN_SYSTEM_CALL;
 }
 
 static __always_inline __u64 system_call_argument(const struct pt_regs *saved, int index)
 {
 	return index == 0 ? saved->di : index == 1 ? saved->si : saved->dx;
+}
+
+/* `out` counts them from 1, so that 0 can stand for none. */
+static __always_inline void list_arguments(const struct pt_regs *saved, __u64 *out)
+{
+	out[0] = out[7] = 0;
+	out[1] = saved->di;
+	out[2] = saved->si;
+	out[3] = saved->dx;
+	out[4] = saved->r10;
+	out[5] = saved->r8;
+	out[6] = saved->r9;
 }
 
 /*

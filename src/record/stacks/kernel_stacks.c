@@ -149,8 +149,8 @@ uint32_t kernel_stacks_push_captured(struct kernel_stacks *stacks, uint32_t stac
 	const struct stack_capture *capture = record->capture;
 	const __u64 *addresses = capture->kernel_frames;
 	size_t count = MIN(capture->kernel_frame_count, MOST_KERNEL_FRAMES);
-	bool is_sample = record->event->kind == RECORD_SAMPLE;
-	size_t own = is_sample ? 0 : count_own_frames(stacks, addresses, count);
+	bool is_exact = is_interruption(record->event);
+	size_t own = is_exact ? 0 : count_own_frames(stacks, addresses, count);
 	size_t hidden = own;
 	uint32_t frames[MOST_KERNEL_FRAMES];
 	struct recipe *recipe = &stacks->recipe;
@@ -158,7 +158,7 @@ uint32_t kernel_stacks_push_captured(struct kernel_stacks *stacks, uint32_t stac
 	while (own && hidden < count && role_of(stacks, addresses[hidden]) == ROLE_TRACEPOINT)
 		hidden++;
 	size_t frame_count = kernel_frames_list(stacks->frames, addresses + hidden, count - hidden,
-						!is_sample, frames);
+						!is_exact, frames);
 
 	if (stacks->book && own && count < MOST_KERNEL_FRAMES &&
 	    find_return_addresses(recipe, record->kernel_bytes, addresses + own, count - own) &&

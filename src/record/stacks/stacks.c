@@ -56,7 +56,7 @@ void stacks_hurry(struct stacks *stacks)
 
 static bool can_be_remembered(const struct event_record *event)
 {
-	return event->kind == RECORD_SWITCH || event->kind == RECORD_WAKE;
+	return !is_interruption(event) && event->kind != RECORD_CENSUS && event->kind != RECORD_LIFETIME_STACK;
 }
 
 static struct snapshot snapshot_of(const struct record *record)
@@ -66,7 +66,7 @@ static struct snapshot snapshot_of(const struct record *record)
 	struct snapshot snapshot = {
 		.registers.known = ALL_REGISTERS,
 		.stack_top = capture->stack_top,
-		.is_in_kernel = record->event->kind != RECORD_SAMPLE || capture->kernel_frame_count,
+		.is_in_kernel = !is_interruption(record->event) || capture->kernel_frame_count,
 	};
 
 	/* Another CPU wrote these bytes, and the walk would wait for each line in turn. */

@@ -65,7 +65,7 @@ void user_recipes_learn(struct user_recipes *recipes, struct stack_owner owner,
 	const struct walk_inputs *inputs = &recipes->inputs;
 	struct recipe *recipe = &recipes->recipe;
 
-	if (!owner.process || !is_repeatable(recipes, walk))
+	if (!recipes->book || !owner.process || !is_repeatable(recipes, walk))
 		return;
 	recipe->is_for_kernel = false;
 	recipe->result = snapshot->stack_top;

@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Whose file a bio is of. Its pages say so only if they are the page cache's: those of direct I/O
+ * are a program's buffer, and may even be a mapping of some other file.
+ */
+#pragma once
+
+#include "record/sources/io/thread_io.bpf.h"
+
+#define HAS_PAGE_FLAG(flags, name) ((flags) >> bpf_core_enum_value(enum pageflags, name) & 1)
+#define HAS_REQUEST_FLAG(flags, name) ((flags) >> bpf_core_enum_value(enum req_flag_bits, name) & 1)
+
+enum {
+	DIRTY_REGION_PAGES = 256,
+	MOST_DIRTY_REGIONS = 1 << 17,
+	DIRTIER_STAYS_FRESH_NS = 1000000,
+};
+
+struct region {
+	__u64 mapping;
+	__u32 incarnation; /* since a new inode can be where an old one was */
+	__u32 index;
+};
+
+struct dirtier {
+	struct culprit thread;
+	__u64 name;
+	__u64 is_recorder;
+};
+
+/* The thread that last dirtied a clean page in each region of a file. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, MOST_DIRTY_REGIONS);
+	__type(key, struct region);
+	__type(value, struct dirtier);
+} dirtiers SEC(".maps");
+
+static __always_inline struct region region_of(struct address_space *mapping, __u64 page_index)
+{
+	struct inode *inode = BPF_CORE_READ(mapping, host);
+
+	return (struct region){ (__u64)mapping, BPF_CORE_READ(inode, i_ino) ^ BPF_CORE_READ(inode, i_generation),
+				page_index / DIRTY_REGION_PAGES };
+}
+
+/* The file of a descriptor of the current system call, or 0. */
+__noinline __u64 file_of_call(__u32 is_second)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	int number = system_call_of(task);
+	const struct operand_plan *plan = is_second ? &plan_of(number)->second : &plan_of(number)->first;
+	__u64 arguments[ARGUMENT_PLACES];
+
+	list_arguments(user_registers(task), arguments);
+	if (number == __NR_msync) {
+		struct vm_area_struct *area = (void *)find_area(arguments[1]);
+
+		return (__u64)BPF_CORE_READ(area, vm_file);
+	}
+	return plan->descriptor && !plan->path ? (__u64)open_file(task, argument_at(arguments, plan->descriptor)) : 0;
+}
+
+/* A file of overlayfs has no pages of its own, but has the inode number of the one that does. */
+static __always_inline bool has_pages(struct file *file, struct address_space *mapping)
+{
+	struct inode *inode = BPF_CORE_READ(file, f_inode);
+
+	return file && (BPF_CORE_READ(file, f_mapping) == mapping ||
+			(BPF_CORE_READ(inode, i_sb, s_magic) == OVERLAYFS_MAGIC &&
+			 (__u32)BPF_CORE_READ(inode, i_ino) == (__u32)BPF_CORE_READ(mapping, host, i_ino)));
+}
+
+/* The name by which the current thread is using these pages, in a call or a fault; or NAME_NONE. */
+__noinline __u64 name_in_use(__u64 mapping)
+{
+	#pragma unroll
+	for (__u32 is_second = 0; is_second < 2; is_second++) {
+		__u64 file = file_of_call(is_second);
+
+		if (has_pages((void *)file, (void *)mapping))
+			return name_file(file);
+	}
+	const struct thread_io *io = io_of(bpf_get_current_task_btf());
+	struct vm_area_struct *area = io ? (void *)find_area(io->fault_address) : NULL;
+	struct file *mapped = BPF_CORE_READ(area, vm_file);
+
+	return has_pages(mapped, (void *)mapping) ? name_file((__u64)mapped) : NAME_NONE;
+}
+
+static __always_inline bool is_block_device(struct inode *inode)
+{
+	return (BPF_CORE_READ(inode, i_mode) & FILE_TYPE_MASK) == TYPE_BLOCK_DEVICE;
+}
+
+SEC("tp_btf/writeback_dirty_folio")
+int disk_page_dirtied(__u64 *arguments)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct address_space *mapping = (void *)address_of((void *)arguments[1]);
+	struct folio *folio = (void *)arguments[0];
+
+	/* A kernel thread only passes on what some program did. */
+	if (!mapping || (task->flags & PF_KTHREAD))
+		return 0;
+	struct region region = region_of(mapping, folio->index);
+	const struct dirtier *last = bpf_map_lookup_elem(&dirtiers, &region);
+	const struct thread_state *thread = scoped_thread(task);
+
+	if (!thread) {
+		if (last)
+			bpf_map_delete_elem(&dirtiers, &region);
+		return 0;
+	}
+	struct dirtier dirtier = { { bpf_ktime_get_boot_ns(), thread->pid, thread->tid }, .is_recorder = thread->is_recorder };
+	struct inode *inode = BPF_CORE_READ(mapping, host);
+
+	if (last && last->thread.tid == thread->tid && dirtier.thread.time_ns - last->thread.time_ns < DIRTIER_STAYS_FRESH_NS)
+		return 0;
+	dirtier.name = name_in_use((__u64)mapping);
+	if (!dirtier.name && is_block_device(inode)) /* metadata, which many share */
+		return 0;
+	dirtier.name = dirtier.name ?: name_inode(inode);
+	bpf_map_update_elem(&dirtiers, &region, &dirtier, BPF_ANY);
+	return 0;
+}
+
+struct first_page {
+	struct address_space *mapping;
+	__u64 flags;
+	__s64 offset; /* in the mapping */
+};
+
+static __always_inline struct first_page first_page_of(struct bio *bio)
+{
+	struct bio_vec *vector = (void *)BPF_CORE_READ(bio, bi_io_vec) +
+				 (__u64)BPF_CORE_READ(bio, bi_iter.bi_idx) * bpf_core_type_size(struct bio_vec);
+	__u64 page = (__u64)BPF_CORE_READ(vector, bv_page);
+	__u64 link = (__u64)BPF_CORE_READ((struct folio *)page, lru.next);
+	/* A later page of a folio has the first one's address plus one, or on newer kernels a mask for it. */
+	__u64 head = !(link & 1) ? page : (__s32)(link >> 32) == -1 ? page & link : link - 1;
+	__u64 index = BPF_CORE_READ((struct folio *)head, index) + (page - head) / bpf_core_type_size(struct page);
+
+	return (struct first_page){ BPF_CORE_READ((struct folio *)head, mapping), kernel_word((void *)head),
+				    index * KERNEL_PAGE_SIZE + BPF_CORE_READ(vector, bv_offset) };
+}
+
+/* The page cache and swap lock a page while they read it, and flag it while they write it. */
+static __always_inline bool is_paging(const struct first_page *page, enum disk_op op)
+{
+	return op == DISK_OP_WRITE ? HAS_PAGE_FLAG(page->flags, PG_writeback)
+				   : HAS_PAGE_FLAG(page->flags, PG_locked) && !HAS_PAGE_FLAG(page->flags, PG_uptodate);
+}
+
+static __always_inline bool is_direct_on(struct file *file, __u32 device)
+{
+	struct inode *inode = BPF_CORE_READ(file, f_mapping, host);
+
+	return (BPF_CORE_READ(file, f_flags) & O_DIRECT) &&
+	       (is_block_device(inode) ? BPF_CORE_READ(inode, i_rdev) : BPF_CORE_READ(inode, i_sb, s_dev)) == device;
+}
+
+/*
+ * A bio of direct I/O points to, or lies in, a struct that begins with a pointer to the request.
+ * That serves for asynchronous I/O too. Each guess is checked, and the system call is the last.
+ */
+static __always_inline __u64 name_direct_file(struct bio *bio)
+{
+	__u32 device = BPF_CORE_READ(bio, bi_bdev, bd_dev);
+	const void *holders[] = { BPF_CORE_READ(bio, bi_private), CONTAINER_OF(bio, struct blkdev_dio, bio) };
+
+	#pragma unroll
+	for (int i = 0; i < 2; i++) {
+		struct kiocb *request = (void *)kernel_word(holders[i]);
+		struct file *file = BPF_CORE_READ(request, ki_filp);
+
+		if (is_direct_on(file, device))
+			return name_file((__u64)file);
+	}
+	struct file *file = (void *)file_of_call(false);
+
+	return BPF_CORE_READ(file, f_flags) & O_DIRECT ? name_file((__u64)file) : NAME_UNKNOWN;
+}
+
+/* For a flush, a discard or a write of zeros, which have no pages. */
+static __always_inline __u64 name_by_call(struct task_struct *task, enum disk_op op)
+{
+	const struct thread_io *io = io_of(task);
+	__u8 call = plan_of(system_call_of(task))->op;
+	bool is_freeing = call == OP_DELETE || call == OP_TRUNCATE || call == OP_CLOSE || call == OP_ALLOCATE;
+
+	if (op == DISK_OP_DISCARD && !is_freeing)
+		return NAME_FREE_SPACE;
+	if (io && io->call.event.call.start_ns && io->call.event.call.op < OP_SEND && io->call.detail.call.files[0].name)
+		return io->call.detail.call.files[0].name;
+	return name_file(file_of_call(false)) ?: op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
+}
+
+static __always_inline bool is_journal_thread(struct task_struct *task)
+{
+	return (task->flags & PF_KTHREAD) && task->comm[0] == 'j' && task->comm[1] == 'b' &&
+	       task->comm[2] == 'd' && task->comm[3] == '2' && task->comm[4] == '/';
+}
+
+/* Unless it is of the process that is queueing the bio, which then needs no inference. */
+static __always_inline void blame(struct detailed_record *record, const struct culprit *culprit)
+{
+	if (culprit->pid == record->event.pid)
+		return;
+	record->event.pid = culprit->pid;
+	record->event.tid = culprit->tid;
+	record->detail.bio.inferred_ns = culprit->time_ns;
+}
+
+static __always_inline void describe_cached_bio(struct detailed_record *record, const struct first_page *page)
+{
+	struct bio_detail *detail = &record->detail.bio;
+	struct address_space *mapping = page->mapping;
+	struct region region = region_of(mapping, (__u64)page->offset / KERNEL_PAGE_SIZE);
+	const struct dirtier *dirtier = detail->range.op == DISK_OP_WRITE ? bpf_map_lookup_elem(&dirtiers, &region) : NULL;
+	struct inode *inode = BPF_CORE_READ(mapping, host);
+
+	if (dirtier) {
+		detail->name = dirtier->name;
+		detail->is_recorders = dirtier->is_recorder;
+		blame(record, &dirtier->thread);
+	} else if (!is_traced_id(record->event.tid)) {
+		return;
+	} else if (!(detail->name = name_in_use(region.mapping))) {
+		bool is_own_read = detail->range.op == DISK_OP_READ && record->event.tid < OUTSIDE_ID;
+		bool sees_everything = settings.scope == SCOPE_SYSTEM && !settings.outside_pid;
+
+		detail->name = is_block_device(inode)		 ? NAME_METADATA
+			       : is_own_read || sees_everything ? name_inode(inode)
+								 : NAME_OUTSIDE;
+	}
+	if (detail->name >= FIXED_NAME_COUNT)
+		detail->file_offset = page->offset;
+}
+
+/* `record` has the range, and the current thread if the session may see it. */
+__noinline int describe_bio(__u64 address, __u32 has_pages, struct detailed_record *record)
+{
+	if (!record)
+		return 0;
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct bio *bio = (void *)address;
+	struct bio_detail *detail = &record->detail.bio;
+	struct first_page page = has_pages ? first_page_of(bio) : (struct first_page){};
+	struct address_space *mapping = page.mapping;
+	bool is_metadata = HAS_REQUEST_FLAG(BPF_CORE_READ(bio, bi_opf), __REQ_META);
+	bool is_paged = has_pages && is_paging(&page, detail->range.op);
+
+	if (is_paged && HAS_PAGE_FLAG(page.flags, PG_swapbacked)) {
+		detail->name = NAME_SWAP;
+	} else if (is_paged && !is_metadata) {
+		describe_cached_bio(record, &page);
+	} else if (is_journal_thread(task)) {
+		__u32 device = BPF_CORE_READ(mapping, host, i_rdev) ?: BPF_CORE_READ(bio, bi_bdev, bd_dev);
+		const struct flusher *flusher = flusher_of(device);
+
+		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_JOURNAL;
+		if (flusher->device == device)
+			blame(record, &flusher->thread);
+	} else if (!is_traced_id(record->event.tid)) {
+		return 0;
+	} else if (is_metadata || (!((__u64)mapping & 1) && is_block_device(BPF_CORE_READ(mapping, host)))) {
+		detail->name = NAME_METADATA;
+	} else if (record->event.tid > OUTSIDE_ID) { /* a kernel thread, which may be working for anyone */
+		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
+	} else {
+		detail->name = has_pages ? name_direct_file(bio) : name_by_call(task, detail->range.op);
+	}
+	return 0;
+}
