@@ -35,6 +35,7 @@ static const struct option_spec selection_specs[] = {
 
 static const struct option_spec report_specs[] = {
 	{ "function", 0, false, "FUNCTION", "the same as FUNCTION after the view" },
+	{ "step", 0, false, "TIME", "of the view disk (default: a twentieth or so of the range)" },
 	{ "min-percent", 0, false, "N", "hide smaller nodes of a text tree (default: " DEFAULT_LEAST_PERCENT ")" },
 	{ 0 },
 };
@@ -163,6 +164,17 @@ static struct error *run_info(const struct arguments *arguments, int *exit_statu
 	return request_close(&request);
 }
 
+static struct error *read_step(const char *text, const struct view *view, int64_t *step_ns)
+{
+	*step_ns = 0;
+	if (!text)
+		return NULL;
+	if (!view->has_steps)
+		return error_new(ERROR_USAGE, "the view %s takes no --step", view->name);
+	TRY(error_wrap(time_parse(text, 0, step_ns), "--step"));
+	return *step_ns < NS_PER_MS ? error_new(ERROR_USAGE, "--step must be at least 1ms") : NULL;
+}
+
 static struct error *read_view_options(const struct arguments *arguments, const struct view *view,
 				       struct view_options *options)
 {
@@ -181,7 +193,7 @@ static struct error *read_view_options(const struct arguments *arguments, const 
 		return error_new(ERROR_USAGE,
 				 "the view %s takes no function; try --where stack=%.80s",
 				 view->name, options->function);
-	return NULL;
+	return read_step(arguments_value(arguments, "step"), view, &options->step_ns);
 }
 
 static struct error *run_report(const struct arguments *arguments, int *exit_status)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/id_map.h"
+
 struct breakdown *breakdown_new(const struct rows *rows, const char *const *keys)
 {
 	struct breakdown *breakdown = g_new(struct breakdown, 1);
@@ -80,18 +82,56 @@ void histogram_parse(const char *text, int64_t *counts)
 	}
 }
 
-void breakdown_add_part(struct breakdown *breakdown, const char *name, const char *key,
-			const char *value)
+int64_t *breakdown_add_sum(struct breakdown *breakdown, const char *name, const char *measure, const char *key, const char *value)
 {
 	const struct rows *rows = breakdown->rows;
 	const struct column *column = table_column(rows->table, key);
+	const struct column *summed = measure ? table_column(rows->table, measure) : NULL;
 	int64_t wanted = model_intern(rows->table->model, value);
-	int64_t *sums = rows_add_column(breakdown->groups, name, COLUMN_NS);
+	int64_t *sums = rows_add_column(breakdown->groups, name, summed ? summed->type : COLUMN_NUMBER);
 
 	for (size_t row = 0; row < rows->count; row++) {
 		int64_t *sum = &sums[breakdown->group_of_row[row]];
 
 		if (rows_get(rows, row, column) == wanted)
-			*sum = sum_add(*sum, rows_duration(breakdown->rows, row));
+			*sum = sum_add(*sum, summed ? rows_get(rows, row, summed) : 1);
 	}
+	return sums;
+}
+
+void breakdown_add_main_stack(struct breakdown *breakdown, const char *name, const char *key, const char *value)
+{
+	const struct rows *rows = breakdown->rows;
+	const struct column *column = table_column(rows->table, key);
+	const struct column *stacks = table_column(rows->table, "stack");
+	int64_t wanted = model_intern(rows->table->model, value);
+	int64_t *chosen = rows_add_column(breakdown->groups, name, COLUMN_STACK);
+	g_autofree int64_t *most_ns = g_new0(int64_t, breakdown->groups->table->row_count + 1);
+	g_autoptr(GArray) sums = g_array_new(false, true, sizeof(int64_t));
+	AUTO_ID_MAP places = { 0 }; /* in `sums`, plus one */
+
+	for (size_t row = 0; row < rows->count; row++) {
+		int64_t stack = rows_get(rows, row, column) == wanted ? rows_get(rows, row, stacks) : 0;
+		uint32_t group = breakdown->group_of_row[row];
+
+		if (!stack)
+			continue;
+		if (!id_map_get(&places, (uint64_t)stack, group))
+			id_map_put(&places, (uint64_t)stack, group, g_array_set_size(sums, sums->len + 1)->len);
+		int64_t *sum = &g_array_index(sums, int64_t, id_map_get(&places, (uint64_t)stack, group) - 1);
+
+		*sum = sum_add(*sum, rows_duration(rows, row));
+		chosen[group] = *sum >= most_ns[group] ? stack : chosen[group];
+		most_ns[group] = MAX(most_ns[group], *sum);
+	}
+}
+
+void breakdown_add_errors(struct breakdown *breakdown)
+{
+	const struct table *table = breakdown->groups->table;
+	const struct column *count = table_column(table, "count");
+	int64_t *errors = breakdown_add_sum(breakdown, "errors", NULL, "error", "");
+
+	for (size_t group = 0; group < table->row_count; group++)
+		errors[group] = table_get(table, group, count) - errors[group];
 }

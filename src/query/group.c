@@ -151,3 +151,10 @@ void rows_add_percent(struct rows *groups, int64_t total)
 	for (size_t row = 0; row < groups->table->row_count; row++)
 		shares[row] = share_of(table_get(groups->table, row, weight), total);
 }
+
+void rows_hide(struct rows *groups, const char *const *names)
+{
+	for (struct column *column = groups->owned_table->columns; column->name; column++)
+		if (g_strv_contains(names, column->name))
+			column->role = COLUMN_INTERNAL;
+}

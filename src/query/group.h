@@ -38,3 +38,6 @@ void rows_add_percent(struct rows *groups, int64_t total);
 
 /* A COLUMN_PERCENT value. */
 int64_t share_of(int64_t part, int64_t total);
+
+/* Leaves some columns of grouped rows out of every output. `names` ends with NULL. */
+void rows_hide(struct rows *groups, const char *const *names);

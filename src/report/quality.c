@@ -6,6 +6,7 @@
 #include "query/filter.h"
 #include "query/group.h"
 #include "report/description.h"
+#include "report/io_quality.h"
 #include "report/schedule_quality.h"
 #include "tables/code.h"
 
@@ -112,6 +113,9 @@ static void assess_stacks(struct table *table, const struct rows *rows)
 			"They are recorded with --stacks %s, or xperf's -stackwalk %s.", flag,
 			flag);
 
+		if (!table_column(rows->table, "state") && !table_column(rows->table, "weight_ns"))
+			return;
+
 		quality_add(table, "cut_stacks", 0, false, "Whole stacks: no user stacks here.",
 			    strstr(description_text(description->session, "stacks"), flag) ? NULL
 											   : how);
@@ -206,6 +210,8 @@ struct rows *quality_assess(struct model *model, const struct rows *rows)
 	schedule_quality_of_trace(table);
 	if (rows && table_column(rows->table, "state"))
 		schedule_quality_of_spans(table, rows);
+	if (rows && table_column(rows->table, "path_cut"))
+		io_quality_assess(table, rows);
 	if (rows && rows->count && table_column(rows->table, "stack_root")) {
 		assess_stacks(table, rows);
 		assess_guesses(table, rows);

@@ -6,22 +6,11 @@
 #include "query/filter.h"
 #include "report/quality.h"
 
-#define PROCESS_KEYS "process", "pid", "process_start_ns"
 #define THREAD_KEYS "process", "pid", "thread", "tid", "process_start_ns"
 
 enum {
-	TEXT_STACKS = 10,
 	LONGEST_BAR = 40,
 };
-
-static struct error *finish(const struct report_request *request, const struct rows *rows,
-			    const struct rows *groups, const char *const *text_columns,
-			    size_t text_limit)
-{
-	report_write_rows(request, groups, text_columns, text_limit);
-	quality_report(request, rows);
-	return NULL;
-}
 
 static struct error *write_cpu_time(const struct report_request *request, const struct rows *all,
 				    const char *const *keys, const char *const *text_columns)
@@ -34,7 +23,7 @@ static struct error *write_cpu_time(const struct report_request *request, const 
 	breakdown_add_part(users, "running_ns", "state", "running");
 	breakdown_add_part(users, "interrupted_ns", "state", "interrupted");
 	rows_add_percent(users->groups, rows_sum(users->groups, "duration_ns"));
-	return finish(request, all, users->groups, text_columns, VIEW_TEXT_ROWS);
+	return view_finish(request, all, users->groups, text_columns, VIEW_TEXT_ROWS);
 }
 
 struct error *view_cpu_by_process(const struct report_request *request, const struct rows *cpus,
@@ -70,7 +59,7 @@ static struct error *write_by_state(const struct report_request *request, const 
 	}
 	for (; *last_columns; last_columns++)
 		shown[count++] = *last_columns;
-	return finish(request, rows, breakdown->groups, shown, VIEW_TEXT_ROWS);
+	return view_finish(request, rows, breakdown->groups, shown, VIEW_TEXT_ROWS);
 }
 
 struct error *view_cpu_by_cpu(const struct report_request *request, const struct rows *cpus,
@@ -104,10 +93,10 @@ struct error *view_waits(const struct report_request *request, const struct rows
 
 	breakdown_add_extremes(places);
 	rows_add_percent(places->groups, rows_sum(places->groups, "duration_ns"));
-	return finish(
+	return view_finish(
 		request, blocked, places->groups,
 		COLUMNS("duration_ns", "count", "max_ns", "reason", "process", "thread", "stack"),
-		TEXT_STACKS);
+		VIEW_TEXT_STACKS);
 }
 
 static void write_histogram(FILE *out, const char *title, const char *histogram)
@@ -178,7 +167,7 @@ struct error *view_power(const struct report_request *request, const struct rows
 
 	breakdown_add_extremes(stays);
 	rows_sort_by(stays->groups, table_column(stays->groups->table, "cpu"));
-	return finish(request, power, stays->groups,
+	return view_finish(request, power, stays->groups,
 		      COLUMNS("cpu", "duration_ns", "count", "mean_ns", "kind", "khz", "name"),
 		      NO_LIMIT);
 }

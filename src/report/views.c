@@ -5,11 +5,20 @@
 #include "query/filter.h"
 #include "query/functions.h"
 #include "query/group.h"
+#include "report/io_views.h"
 #include "report/outline.h"
 #include "report/overview.h"
 #include "report/quality.h"
 #include "report/schedule_views.h"
 #include "tables/columns.h"
+
+struct error *view_finish(const struct report_request *request, const struct rows *rows,
+			  const struct rows *groups, const char *const *text_columns, size_t text_limit)
+{
+	report_write_rows(request, groups, text_columns, text_limit);
+	quality_report(request, rows);
+	return NULL;
+}
 
 static bool has_idle(const struct rows *groups)
 {
@@ -149,6 +158,24 @@ const struct view views[] = {
 	  &interrupts_table, view_interrupts },
 	{ "power", { NULL }, "each CPU's time in idle states and at frequencies",
 	  &power_table, view_power },
+	{ "io", { "files", "fileio" }, "by file: bytes asked for and on the disk, flushes, hard faults, time",
+	  &io_table, view_io },
+	{ "io-stacks", { NULL }, "file operations, hard faults and disk transfers by file and stack",
+	  &io_table, view_io_stacks },
+	{ "io-tree", { NULL }, "time in file operations and hard faults as a call tree",
+	  &io_table, write_top_down, "source!=disk" },
+	{ "disk", { "disks", "diskio" }, "each disk's utilisation and latency percentiles over time",
+	  &disk_table, view_disk, .has_steps = true },
+	{ "faults", { "hardfault", "pagefault" }, "page faults by process, kind and file",
+	  &all_faults_table, view_faults },
+	{ "syscalls", { NULL }, "system calls by process and name",
+	  &syscalls_table, view_syscalls },
+	{ "network", { NULL }, "bytes sent and received, by process and endpoint",
+	  &network_table, view_network },
+	{ "allocations", { NULL }, "memory taken from the kernel and given back, by process and stack",
+	  &allocations_table, view_allocations },
+	{ "counters", { "memory", "perfctrs" }, "the least, greatest and last value of each counter",
+	  &counters_table, view_counters },
 	{ 0 },
 };
 /* clang-format on */

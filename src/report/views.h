@@ -5,13 +5,17 @@
 
 struct view_options {
 	const char *function;
+	int64_t step_ns; /* 0 for one that suits the range */
 	int64_t least_share; /* of the nodes that a tree shows as text; a COLUMN_PERCENT value */
 };
 
 #define COLUMNS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
+#define PROCESS_KEYS "process", "pid", "process_start_ns"
+
 enum {
-	VIEW_TEXT_ROWS = 40
+	VIEW_TEXT_ROWS = 40,
+	VIEW_TEXT_STACKS = 10,
 };
 
 typedef struct error *view_writer(const struct report_request *request, const struct rows *rows,
@@ -25,6 +29,7 @@ struct view {
 	view_writer *write;
 	const char *condition; /* that its rows meet; or NULL */
 	bool needs_function;
+	bool has_steps;
 	bool uses_last_names; /* so that a thread is one row, though it began under its creator's
 				 name */
 	bool shows_idle;      /* for the views of samples */
@@ -36,3 +41,7 @@ extern const struct view views[];
 struct error *view_find(const char *name, const struct view **out);
 struct error *view_write(const struct view *view, const struct report_request *request,
 			 const struct view_options *options);
+
+/* Writes `groups`, and what is doubtful about the `rows` that they were made of. */
+struct error *view_finish(const struct report_request *request, const struct rows *rows,
+			  const struct rows *groups, const char *const *text_columns, size_t text_limit);

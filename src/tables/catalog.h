@@ -23,6 +23,7 @@ extern const struct table_type files_table;
 extern const struct table_type disk_table;
 extern const struct table_type faults_table;
 extern const struct table_type all_faults_table;
+extern const struct table_type io_table;
 extern const struct table_type syscalls_table;
 extern const struct table_type network_table;
 extern const struct table_type allocations_table;

@@ -167,6 +167,8 @@ static void follow(struct schedule *schedule, struct chain *chain, struct link l
 		windows
 	};
 
+	if (link.span.state == SPAN_BLOCKED)
+		link.awaited = awaited_files_find(schedule_files(schedule), &link.span);
 	add_link(schedule, chain, link, windows);
 	if (link.span.state == SPAN_READY)
 		add_holders(schedule, chain, windows);

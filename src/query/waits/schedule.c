@@ -22,6 +22,7 @@ void schedule_free(struct schedule *schedule)
 	tracks_free(schedule->threads);
 	g_clear_pointer(&schedule->cpus, tracks_free);
 	g_clear_pointer(&schedule->samples, table_free);
+	g_clear_pointer(&schedule->files, awaited_files_free);
 	g_free(schedule);
 }
 
@@ -111,4 +112,11 @@ const struct table *schedule_samples(struct schedule *schedule)
 	if (!schedule->samples)
 		schedule->samples = table_load(schedule->model, &samples_table, ALL_TIME);
 	return schedule->samples;
+}
+
+const struct awaited_files *schedule_files(struct schedule *schedule)
+{
+	if (!schedule->files)
+		schedule->files = awaited_files_load(schedule->model);
+	return schedule->files;
 }

@@ -1,6 +1,7 @@
 /* A whole trace's spans, and what one wait among them was for. */
 #pragma once
 
+#include "query/waits/awaited_files.h"
 #include "query/waits/tracks.h"
 #include "tables/actors.h"
 
@@ -12,6 +13,7 @@ struct schedule {
 	struct tracks *threads;
 	struct tracks *cpus;
 	struct table *samples;
+	struct awaited_files *files;
 };
 
 struct schedule *schedule_load(struct model *model);
@@ -26,6 +28,7 @@ struct span schedule_resume_wait(const struct schedule *schedule, struct span sp
 
 const struct tracks *schedule_cpus(struct schedule *schedule);
 const struct table *schedule_samples(struct schedule *schedule);
+const struct awaited_files *schedule_files(struct schedule *schedule);
 
 /* The thread that a span was waiting for: its waker, or the sender of its packet. Or NOBODY. */
 uint32_t waking_thread(const struct model *model, const struct span *span);

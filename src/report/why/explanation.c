@@ -21,6 +21,8 @@ static const struct column link_columns[] = {
 	{ "blocked_ns", COLUMN_NS, COUNT + 3 },
 	STACK_COLUMNS(SPANS_STACK),
 	WAKER_COLUMNS(SPANS_WAKER, SPANS_WAKER_STACK),
+	{ "op", COLUMN_KEYWORD, COUNT + 4 },
+	{ "file", COLUMN_TEXT, COUNT + 5 },
 	{ 0 },
 };
 
@@ -42,7 +44,7 @@ struct rows *explanation_rows(struct model *model, const struct chain *chain)
 		table_append(table, span->from_ns, link->duration_ns, span->state, span->cpu,
 			     span->actor, span->reason, span->stack, span->waker, span->waker_stack,
 			     link->count, link->state_ns[SPAN_RUNNING], link->state_ns[SPAN_READY],
-			     link->state_ns[SPAN_BLOCKED]);
+			     link->state_ns[SPAN_BLOCKED], link->awaited.op, link->awaited.file);
 	}
 	return rows_adopt(table);
 }
@@ -199,9 +201,12 @@ void explanation_write_text(FILE *out, const struct model *model, const struct c
 	write_line(out, "%s", sentence);
 	for (unsigned i = 0; i < chain->links->len; i++) {
 		const struct span *span = &chain_link(chain, i)->span;
+		const struct awaited_file *awaited = &chain_link(chain, i)->awaited;
 
 		fputc('\n', out);
 		write_heading(out, model, chain, i);
+		if (awaited->file)
+			write_line(out, "   %s of %s", model_text(model, awaited->op), model_text(model, awaited->file));
 		write_stack(out, model, span->stack);
 		write_waker(out, model, span);
 		write_rest(out, chain_link(chain, i));

@@ -164,6 +164,13 @@ static void say_how_it_ended(struct sentence *sentence, const struct link *link,
 		say(sentence, ", until %s woke it", name);
 }
 
+static void say_file(struct sentence *sentence, const struct link *link)
+{
+	const char *op = model_text(sentence->model, link->awaited.op);
+
+	say(sentence, " to %s %s", g_str_equal(op, "fault") ? "page in" : op, model_text(sentence->model, link->awaited.file));
+}
+
 static void say_blocked(struct sentence *sentence, const struct link *link, bool is_last)
 {
 	const char *reason = model_text(sentence->model, link->span.reason);
@@ -171,6 +178,12 @@ static void say_blocked(struct sentence *sentence, const struct link *link, bool
 
 	while (wording->reason && !g_str_equal(wording->reason, reason))
 		wording++;
+	if (!is_last && link->awaited.file) {
+		say(sentence, " waited%s", sentence->duration);
+		say_file(sentence, link);
+		say(sentence, ", held up by ");
+		return;
+	}
 	if (!is_last) {
 		say(sentence, " waited%s %s ", sentence->duration,
 		    *sentence->duration ? wording->before_waker : "for");
@@ -181,6 +194,8 @@ static void say_blocked(struct sentence *sentence, const struct link *link, bool
 	if (link->count > 1)
 		say(sentence, " %" PRId64 " times", link->count);
 	say(sentence, "%s%s", *wording->object ? " " : "", wording->object);
+	if (link->awaited.file)
+		say_file(sentence, link);
 	say_place(sentence, link);
 	say_how_it_ended(sentence, link, reason);
 }

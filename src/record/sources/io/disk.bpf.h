@@ -43,6 +43,12 @@ static __always_inline __u32 stacks_of_bio(const struct bio_detail *detail)
 	return detail->range.op == DISK_OP_READ ? STACKS_DISK_READ : STACKS_DISK_WRITE;
 }
 
+/* Apart, so that its frame and those of naming a file do not add up past the limit. */
+static __noinline void send_bio_with_stacks(void *arguments, struct event_record *event, const struct thread_state *thread)
+{
+	send_with_remembered_stacks(arguments, event, thread, SITE_BIO);
+}
+
 SEC("tp_btf/block_bio_queue")
 int disk_bio_queued(__u64 *arguments)
 {
@@ -70,7 +76,7 @@ int disk_bio_queued(__u64 *arguments)
 	if (!is_traced_id(record->event.tid))
 		return 0;
 	if ((settings.stacks & DISK_STACKS) && (settings.stacks & stacks_of_bio(detail)) && thread && !detail->inferred_ns && !detail->is_recorders)
-		send_with_remembered_stacks(arguments, &record->event, thread, SITE_BIO);
+		send_bio_with_stacks(arguments, &record->event, thread);
 	else
 		event_send(&record->event, sizeof(*record));
 	return 0;
