@@ -108,7 +108,8 @@ void recording_list_flags(FILE *out, const struct flag *table)
 {
 	for (const struct flag *flag = table; flag->name; flag++)
 		if (flag->bit)
-			fprintf(out, "  %-*s : %s\n", table == stackwalk_flags ? 20 : 15, flag->name, flag->description);
+			fprintf(out, "  %-*s : %s\n", table == stackwalk_flags ? 20 : 15,
+				flag->name, flag->description);
 }
 
 void recording_list_groups(FILE *out)

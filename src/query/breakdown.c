@@ -82,13 +82,15 @@ void histogram_parse(const char *text, int64_t *counts)
 	}
 }
 
-int64_t *breakdown_add_sum(struct breakdown *breakdown, const char *name, const char *measure, const char *key, const char *value)
+int64_t *breakdown_add_sum(struct breakdown *breakdown, const char *name, const char *measure,
+			   const char *key, const char *value)
 {
 	const struct rows *rows = breakdown->rows;
 	const struct column *column = table_column(rows->table, key);
 	const struct column *summed = measure ? table_column(rows->table, measure) : NULL;
 	int64_t wanted = model_intern(rows->table->model, value);
-	int64_t *sums = rows_add_column(breakdown->groups, name, summed ? summed->type : COLUMN_NUMBER);
+	int64_t *sums =
+		rows_add_column(breakdown->groups, name, summed ? summed->type : COLUMN_NUMBER);
 
 	for (size_t row = 0; row < rows->count; row++) {
 		int64_t *sum = &sums[breakdown->group_of_row[row]];
@@ -99,7 +101,8 @@ int64_t *breakdown_add_sum(struct breakdown *breakdown, const char *name, const 
 	return sums;
 }
 
-void breakdown_add_main_stack(struct breakdown *breakdown, const char *name, const char *key, const char *value)
+void breakdown_add_main_stack(struct breakdown *breakdown, const char *name, const char *key,
+			      const char *value)
 {
 	const struct rows *rows = breakdown->rows;
 	const struct column *column = table_column(rows->table, key);
@@ -111,14 +114,17 @@ void breakdown_add_main_stack(struct breakdown *breakdown, const char *name, con
 	AUTO_ID_MAP places = { 0 }; /* in `sums`, plus one */
 
 	for (size_t row = 0; row < rows->count; row++) {
-		int64_t stack = rows_get(rows, row, column) == wanted ? rows_get(rows, row, stacks) : 0;
+		int64_t stack =
+			rows_get(rows, row, column) == wanted ? rows_get(rows, row, stacks) : 0;
 		uint32_t group = breakdown->group_of_row[row];
 
 		if (!stack)
 			continue;
 		if (!id_map_get(&places, (uint64_t)stack, group))
-			id_map_put(&places, (uint64_t)stack, group, g_array_set_size(sums, sums->len + 1)->len);
-		int64_t *sum = &g_array_index(sums, int64_t, id_map_get(&places, (uint64_t)stack, group) - 1);
+			id_map_put(&places, (uint64_t)stack, group,
+				   g_array_set_size(sums, sums->len + 1)->len);
+		int64_t *sum = &g_array_index(sums, int64_t,
+					      id_map_get(&places, (uint64_t)stack, group) - 1);
 
 		*sum = sum_add(*sum, rows_duration(rows, row));
 		chosen[group] = *sum >= most_ns[group] ? stack : chosen[group];

@@ -26,15 +26,18 @@ void breakdown_add_histogram(struct breakdown *breakdown);
  * The sum of `measure`, or if that is NULL the count, of those rows that have `value` in the column
  * `key`. Borrows `name`, and returns the sums, by row of the groups' table.
  */
-int64_t *breakdown_add_sum(struct breakdown *breakdown, const char *name, const char *measure, const char *key, const char *value);
+int64_t *breakdown_add_sum(struct breakdown *breakdown, const char *name, const char *measure,
+			   const char *key, const char *value);
 
-static inline void breakdown_add_part(struct breakdown *breakdown, const char *name, const char *key, const char *value)
+static inline void breakdown_add_part(struct breakdown *breakdown, const char *name,
+				      const char *key, const char *value)
 {
 	breakdown_add_sum(breakdown, name, "duration_ns", key, value);
 }
 
 /* The stack that has most of the duration of those same rows. */
-void breakdown_add_main_stack(struct breakdown *breakdown, const char *name, const char *key, const char *value);
+void breakdown_add_main_stack(struct breakdown *breakdown, const char *name, const char *key,
+			      const char *value);
 
 /* errors: how many rows have any text in the column `error`. */
 void breakdown_add_errors(struct breakdown *breakdown);

@@ -51,17 +51,21 @@ static const struct column columns[] = {
 
 static size_t step_at(const struct grid *grid, int64_t time_ns)
 {
-	return (size_t)((CLAMP(time_ns, grid->range.from_ns, grid->range.to_ns - 1) - grid->range.from_ns) / grid->step_ns);
+	return (size_t)((CLAMP(time_ns, grid->range.from_ns, grid->range.to_ns - 1) -
+			 grid->range.from_ns) /
+			grid->step_ns);
 }
 
 static struct time_range times_of(const struct grid *grid, size_t step)
 {
 	int64_t from_ns = grid->range.from_ns + (int64_t)step * grid->step_ns;
 
-	return (struct time_range){ from_ns, from_ns + MIN(grid->step_ns, grid->range.to_ns - from_ns) };
+	return (struct time_range){ from_ns,
+				    from_ns + MIN(grid->step_ns, grid->range.to_ns - from_ns) };
 }
 
-static void add_busy_time(struct grid *grid, size_t disk, enum direction direction, struct time_range busy)
+static void add_busy_time(struct grid *grid, size_t disk, enum direction direction,
+			  struct time_range busy)
 {
 	for (size_t step = step_at(grid, busy.from_ns); step <= step_at(grid, busy.to_ns); step++) {
 		struct time_range times = times_of(grid, step);
@@ -89,11 +93,16 @@ static void add_transfers(struct grid *grid, const struct breakdown *disks)
 		int64_t latency_ns = table_get(table, row, duration);
 		int64_t end_ns = table_get(table, row, disks->rows->time) + latency_ns;
 		int64_t what = table_get(table, row, op);
-		enum direction direction = what == read ? READING : what == write ? WRITING : NEITHER;
-		struct cell *cell = &grid->cells[step_at(grid, end_ns) * grid->disk_count + disks->group_of_row[i]];
+		enum direction direction = what == read	   ? READING
+					   : what == write ? WRITING
+							   : NEITHER;
+		struct cell *cell = &grid->cells[step_at(grid, end_ns) * grid->disk_count +
+						 disks->group_of_row[i]];
 
-		add_busy_time(grid, disks->group_of_row[i], direction, (struct time_range){ end_ns - table_get(table, row, busy), end_ns });
-		cell->bytes[direction] = sum_add(cell->bytes[direction], table_get(table, row, bytes));
+		add_busy_time(grid, disks->group_of_row[i], direction,
+			      (struct time_range){ end_ns - table_get(table, row, busy), end_ns });
+		cell->bytes[direction] =
+			sum_add(cell->bytes[direction], table_get(table, row, bytes));
 		cell->most_depth = MAX(cell->most_depth, table_get(table, row, depth));
 		if (table_get(table, row, merged))
 			continue;
@@ -112,7 +121,8 @@ static int64_t percentile(const GArray *latencies, uint64_t percent)
 	return g_array_index(latencies, int64_t, (latencies->len * percent + 99) / 100 - 1);
 }
 
-static void append_cell(struct table *table, struct time_range times, int64_t disk, const struct cell *cell)
+static void append_cell(struct table *table, struct time_range times, int64_t disk,
+			const struct cell *cell)
 {
 	g_autoptr(GArray) latencies = cell->latencies;
 	const int64_t *busy_ns = cell->busy_ns;
@@ -120,15 +130,19 @@ static void append_cell(struct table *table, struct time_range times, int64_t di
 
 	if (latencies)
 		g_array_sort(latencies, compare_by_start);
-	table_append(table, times.from_ns, length_ns, disk, share_of(busy_ns[READING] + busy_ns[WRITING] + busy_ns[NEITHER], length_ns),
-		     share_of(busy_ns[READING], length_ns), share_of(busy_ns[WRITING], length_ns), cell->requests,
-		     cell->bytes[READING], cell->bytes[WRITING], cell->most_depth, percentile(latencies, 50),
-		     percentile(latencies, 90), percentile(latencies, 99), percentile(latencies, 100));
+	table_append(table, times.from_ns, length_ns, disk,
+		     share_of(busy_ns[READING] + busy_ns[WRITING] + busy_ns[NEITHER], length_ns),
+		     share_of(busy_ns[READING], length_ns), share_of(busy_ns[WRITING], length_ns),
+		     cell->requests, cell->bytes[READING], cell->bytes[WRITING], cell->most_depth,
+		     percentile(latencies, 50), percentile(latencies, 90),
+		     percentile(latencies, 99), percentile(latencies, 100));
 }
 
-struct rows *disk_load_measure(const struct rows *transfers, struct time_range range, int64_t step_ns)
+struct rows *disk_load_measure(const struct rows *transfers, struct time_range range,
+			       int64_t step_ns)
 {
-	AUTO(breakdown) *disks = breakdown_new(transfers, (const char *const[]){ "disk", "disk_number", NULL });
+	AUTO(breakdown) *disks =
+		breakdown_new(transfers, (const char *const[]){ "disk", "disk_number", NULL });
 	struct table *table = table_new(transfers->table->model, columns);
 	int64_t length_ns = range.to_ns - range.from_ns;
 	struct grid grid = { range, .disk_count = disks->groups->count };
@@ -144,7 +158,8 @@ struct rows *disk_load_measure(const struct rows *transfers, struct time_range r
 	rows_sort_by(disks->groups, table_column(disks->groups->table, "disk_number"));
 	for (size_t step = 0; step < grid.step_count; step++)
 		for (size_t disk = 0; disk < grid.disk_count; disk++)
-			append_cell(table, times_of(&grid, step), rows_number(disks->groups, disk, "disk"),
+			append_cell(table, times_of(&grid, step),
+				    rows_number(disks->groups, disk, "disk"),
 				    &cells[step * grid.disk_count + disks->groups->indexes[disk]]);
 	return rows_adopt(table);
 }

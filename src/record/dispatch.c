@@ -28,7 +28,8 @@ struct dispatch {
 };
 
 struct dispatch *dispatch_new(const struct recording_options *options, struct trace_writer *writer,
-			      struct probes *probes, struct processes *processes, struct namer *namer, struct names *names)
+			      struct probes *probes, struct processes *processes,
+			      struct namer *namer, struct names *names)
 {
 	struct dispatch *dispatch = g_new(struct dispatch, 1);
 
@@ -84,8 +85,10 @@ static void write_census(struct dispatch *dispatch, const struct record *record,
 static void write_thread_event(struct dispatch *dispatch, const struct record *record)
 {
 	const struct event_record *event = record->event;
-	bool is_from_past = event->kind == RECORD_BIO && record->detail->bio.inferred_ns; /* its process may be long gone */
-	struct process *process = is_from_past ? NULL : processes_of_event(dispatch->processes, event);
+	bool is_from_past = event->kind == RECORD_BIO &&
+			    record->detail->bio.inferred_ns; /* its process may be long gone */
+	struct process *process =
+		is_from_past ? NULL : processes_of_event(dispatch->processes, event);
 	uint32_t stack = stacks_write(dispatch->stacks, process, record);
 
 	dispatch->news.has_met_jit |= process && process->jit;

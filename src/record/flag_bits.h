@@ -26,7 +26,8 @@ enum event_flag {
 	FLAG_MEMINFO = 1 << 20,
 	FLAG_MEMINFO_WS = 1 << 21,
 	/* Those that need the programs on every system call. */
-	CALL_FLAGS = FLAG_FILE_IO | FLAG_FILENAME | FLAG_SYSCALL | FLAG_NETWORKTRACE | FLAG_VIRT_ALLOC,
+	CALL_FLAGS =
+		FLAG_FILE_IO | FLAG_FILENAME | FLAG_SYSCALL | FLAG_NETWORKTRACE | FLAG_VIRT_ALLOC,
 };
 
 enum stack_flag {

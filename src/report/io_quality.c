@@ -23,9 +23,11 @@ void io_quality_assess(struct table *table, const struct rows *rows)
 	for (const struct doubt *doubt = doubts; doubt < doubts + G_N_ELEMENTS(doubts); doubt++) {
 		AUTO(rows) *found = rows_copy(rows);
 		AUTO(error) *no_such_column = rows_keep_where(found, doubt->condition);
-		g_autofree char *message = g_strdup_printf("%s: %zu.", doubt->message, found->count);
+		g_autofree char *message =
+			g_strdup_printf("%s: %zu.", doubt->message, found->count);
 
 		if (!no_such_column && found->count)
-			quality_add(table, doubt->name, (int64_t)found->count, false, message, doubt->remedy);
+			quality_add(table, doubt->name, (int64_t)found->count, false, message,
+				    doubt->remedy);
 	}
 }

@@ -42,7 +42,8 @@ static struct rows *sum_by_file(const struct rows *io)
 {
 	AUTO(breakdown) *files = breakdown_new(io, COLUMNS("file"));
 
-	for (const struct file_sum *sum = file_sums; sum < file_sums + G_N_ELEMENTS(file_sums); sum++)
+	for (const struct file_sum *sum = file_sums; sum < file_sums + G_N_ELEMENTS(file_sums);
+	     sum++)
 		breakdown_add_sum(files, sum->name, sum->measure, sum->key, sum->value);
 	breakdown_add_errors(files);
 	for (size_t i = 0; i < G_N_ELEMENTS(main_stacks); i++)
@@ -56,7 +57,8 @@ static struct rows *sum_by_stack(const struct rows *io)
 	return rows_group_by(io, "file", "op", "process", "stack");
 }
 
-#define STACK_TEXT_COLUMNS COLUMNS("duration_ns", "count", "bytes", "op", "process", "file", "stack")
+#define STACK_TEXT_COLUMNS                                                                         \
+	COLUMNS("duration_ns", "count", "bytes", "op", "process", "file", "stack")
 
 static void write_main_stacks(const struct report_request *request, const struct rows *io)
 {
@@ -68,16 +70,19 @@ static void write_main_stacks(const struct report_request *request, const struct
 	if (!stacks->count)
 		return;
 	fputs("\nThe stacks that took longest. The view io-stacks has them all.\n", request->out);
-	text_table_write(request->out, &(struct sheet){ stacks, TEXT_STACKS_BELOW_FILES, STACK_TEXT_COLUMNS });
+	text_table_write(request->out,
+			 &(struct sheet){ stacks, TEXT_STACKS_BELOW_FILES, STACK_TEXT_COLUMNS });
 }
 
-struct error *view_io(const struct report_request *request, const struct rows *io, const struct view_options *options)
+struct error *view_io(const struct report_request *request, const struct rows *io,
+		      const struct view_options *options)
 {
 	AUTO(rows) *files = sum_by_file(io);
 
 	report_write_rows(request, files,
-			  COLUMNS("call_ns", "calls", "read_bytes", "written_bytes", "flushes", "disk_ns", "disk_read_bytes",
-				  "disk_written_bytes", "hard_faults", "fault_ns", "file"),
+			  COLUMNS("call_ns", "calls", "read_bytes", "written_bytes", "flushes",
+				  "disk_ns", "disk_read_bytes", "disk_written_bytes", "hard_faults",
+				  "fault_ns", "file"),
 			  TEXT_FILES);
 	if (request->format == FORMAT_TEXT)
 		write_main_stacks(request, io);
@@ -85,7 +90,8 @@ struct error *view_io(const struct report_request *request, const struct rows *i
 	return NULL;
 }
 
-struct error *view_io_stacks(const struct report_request *request, const struct rows *io, const struct view_options *options)
+struct error *view_io_stacks(const struct report_request *request, const struct rows *io,
+			     const struct view_options *options)
 {
 	AUTO(rows) *stacks = sum_by_stack(io);
 
@@ -102,66 +108,88 @@ static int64_t round_step(struct time_range range)
 	return step_ns;
 }
 
-#define LOAD_TEXT_COLUMNS "busy_percent", "count", "read_bytes", "written_bytes", "max_depth", "p50_ns", "p90_ns", "p99_ns", "max_ns", "disk"
+#define LOAD_TEXT_COLUMNS                                                                          \
+	"busy_percent", "count", "read_bytes", "written_bytes", "max_depth", "p50_ns", "p90_ns",   \
+		"p99_ns", "max_ns", "disk"
 
-struct error *view_disk(const struct report_request *request, const struct rows *transfers, const struct view_options *options)
+struct error *view_disk(const struct report_request *request, const struct rows *transfers,
+			const struct view_options *options)
 {
 	struct time_range range = query_covered(request->model, request->selection.range);
-	AUTO(rows) *steps = disk_load_measure(transfers, range, options->step_ns ?: round_step(range));
+	AUTO(rows) *steps =
+		disk_load_measure(transfers, range, options->step_ns ?: round_step(range));
 
 	if (request->format == FORMAT_TEXT && steps->count) {
 		AUTO(rows) *totals = disk_load_measure(transfers, range, INT64_MAX);
 
-		text_table_write(request->out, &(struct sheet){ totals, NO_LIMIT, COLUMNS(LOAD_TEXT_COLUMNS) });
+		text_table_write(request->out,
+				 &(struct sheet){ totals, NO_LIMIT, COLUMNS(LOAD_TEXT_COLUMNS) });
 		fputc('\n', request->out);
 	}
-	return view_finish(request, transfers, steps, COLUMNS("time_ns", LOAD_TEXT_COLUMNS), NO_LIMIT);
+	return view_finish(request, transfers, steps, COLUMNS("time_ns", LOAD_TEXT_COLUMNS),
+			   NO_LIMIT);
 }
 
-struct error *view_faults(const struct report_request *request, const struct rows *faults, const struct view_options *options)
+struct error *view_faults(const struct report_request *request, const struct rows *faults,
+			  const struct view_options *options)
 {
 	AUTO(breakdown) *places = breakdown_new(faults, COLUMNS(PROCESS_KEYS, "kind", "file"));
 
 	breakdown_add_extremes(places);
 	return view_finish(request, faults, places->groups,
-			   COLUMNS("duration_ns", "count", "max_ns", "bytes", "kind", "pid", "process", "file"), VIEW_TEXT_ROWS);
+			   COLUMNS("duration_ns", "count", "max_ns", "bytes", "kind", "pid",
+				   "process", "file"),
+			   VIEW_TEXT_ROWS);
 }
 
-struct error *view_syscalls(const struct report_request *request, const struct rows *calls, const struct view_options *options)
+struct error *view_syscalls(const struct report_request *request, const struct rows *calls,
+			    const struct view_options *options)
 {
 	AUTO(breakdown) *kinds = breakdown_new(calls, COLUMNS("process", "name"));
 
 	breakdown_add_errors(kinds);
 	breakdown_add_extremes(kinds);
-	return view_finish(request, calls, kinds->groups,
-			   COLUMNS("duration_ns", "count", "errors", "mean_ns", "max_ns", "process", "name"), VIEW_TEXT_ROWS);
+	return view_finish(
+		request, calls, kinds->groups,
+		COLUMNS("duration_ns", "count", "errors", "mean_ns", "max_ns", "process", "name"),
+		VIEW_TEXT_ROWS);
 }
 
-struct error *view_network(const struct report_request *request, const struct rows *transfers, const struct view_options *options)
+struct error *view_network(const struct report_request *request, const struct rows *transfers,
+			   const struct view_options *options)
 {
-	AUTO(breakdown) *peers = breakdown_new(transfers, COLUMNS(PROCESS_KEYS, "protocol", "endpoint"));
+	AUTO(breakdown) *peers =
+		breakdown_new(transfers, COLUMNS(PROCESS_KEYS, "protocol", "endpoint"));
 
 	breakdown_add_sum(peers, "sent_bytes", "bytes", "op", "send");
 	breakdown_add_sum(peers, "received_bytes", "bytes", "op", "receive");
 	return view_finish(request, transfers, peers->groups,
-			   COLUMNS("sent_bytes", "received_bytes", "count", "pid", "process", "protocol", "endpoint"), VIEW_TEXT_ROWS);
+			   COLUMNS("sent_bytes", "received_bytes", "count", "pid", "process",
+				   "protocol", "endpoint"),
+			   VIEW_TEXT_ROWS);
 }
 
-struct error *view_allocations(const struct report_request *request, const struct rows *changes, const struct view_options *options)
+struct error *view_allocations(const struct report_request *request, const struct rows *changes,
+			       const struct view_options *options)
 {
 	AUTO(rows) *places = rows_group_by(changes, "process", "op", "stack");
 
-	return view_finish(request, changes, places, COLUMNS("bytes", "count", "op", "process", "stack"), VIEW_TEXT_STACKS);
+	return view_finish(request, changes, places,
+			   COLUMNS("bytes", "count", "op", "process", "stack"), VIEW_TEXT_STACKS);
 }
 
 /* It selects again, for the values that were set before the range and still held in it. */
-struct error *view_counters(const struct report_request *request, const struct rows *changes, const struct view_options *options)
+struct error *view_counters(const struct report_request *request, const struct rows *changes,
+			    const struct view_options *options)
 {
-	struct selection so_far = { { ALL_TIME.from_ns, request->selection.range.to_ns }, request->selection.conditions };
+	struct selection so_far = { { ALL_TIME.from_ns, request->selection.range.to_ns },
+				    request->selection.conditions };
 	AUTO(rows) *counters = NULL;
 
 	TRY(query_select(request->model, &counters_table, so_far, &counters));
 	AUTO(rows) *summary = counter_summary_make(counters, request->selection.range.from_ns);
 
-	return view_finish(request, changes, summary, COLUMNS("first", "min", "max", "last", "pid", "process", "name"), VIEW_TEXT_ROWS);
+	return view_finish(request, changes, summary,
+			   COLUMNS("first", "min", "max", "last", "pid", "process", "name"),
+			   VIEW_TEXT_ROWS);
 }

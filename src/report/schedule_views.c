@@ -168,6 +168,6 @@ struct error *view_power(const struct report_request *request, const struct rows
 	breakdown_add_extremes(stays);
 	rows_sort_by(stays->groups, table_column(stays->groups->table, "cpu"));
 	return view_finish(request, power, stays->groups,
-		      COLUMNS("cpu", "duration_ns", "count", "mean_ns", "kind", "khz", "name"),
-		      NO_LIMIT);
+			   COLUMNS("cpu", "duration_ns", "count", "mean_ns", "kind", "khz", "name"),
+			   NO_LIMIT);
 }

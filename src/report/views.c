@@ -13,7 +13,8 @@
 #include "tables/columns.h"
 
 struct error *view_finish(const struct report_request *request, const struct rows *rows,
-			  const struct rows *groups, const char *const *text_columns, size_t text_limit)
+			  const struct rows *groups, const char *const *text_columns,
+			  size_t text_limit)
 {
 	report_write_rows(request, groups, text_columns, text_limit);
 	quality_report(request, rows);

@@ -5,7 +5,7 @@
 
 struct view_options {
 	const char *function;
-	int64_t step_ns; /* 0 for one that suits the range */
+	int64_t step_ns;     /* 0 for one that suits the range */
 	int64_t least_share; /* of the nodes that a tree shows as text; a COLUMN_PERCENT value */
 };
 
@@ -44,4 +44,5 @@ struct error *view_write(const struct view *view, const struct report_request *r
 
 /* Writes `groups`, and what is doubtful about the `rows` that they were made of. */
 struct error *view_finish(const struct report_request *request, const struct rows *rows,
-			  const struct rows *groups, const char *const *text_columns, size_t text_limit);
+			  const struct rows *groups, const char *const *text_columns,
+			  size_t text_limit);

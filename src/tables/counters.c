@@ -24,12 +24,17 @@ static void fill(struct table *table, struct time_range range)
 	for (size_t row = 0; row < events->count; row++) {
 		int64_t time_ns = events_get(events, row, EVENT_TIME);
 		uint32_t pid = (uint32_t)events_get(events, row, COUNTER_PID);
-		const struct program_run *run = actors_run(actors, actors_run_at(actors, pid, time_ns));
+		const struct program_run *run =
+			actors_run(actors, actors_run_at(actors, pid, time_ns));
 
-		table_append(table, time_ns, pid ? run->name : machine, pid ?: NO_VALUE, pid ? run->process_start_ns : NO_VALUE,
-			     model_string(model, events, row, COUNTER_NAME), MAX(events_get(events, row, COUNTER_VALUE), 0));
+		table_append(table, time_ns, pid ? run->name : machine, pid ?: NO_VALUE,
+			     pid ? run->process_start_ns : NO_VALUE,
+			     model_string(model, events, row, COUNTER_NAME),
+			     MAX(events_get(events, row, COUNTER_VALUE), 0));
 	}
 }
 
-const struct table_type counters_table = { "counters", "a new value of a counter of the machine or of a process", columns, fill,
-					   "MEMINFO, MEMINFO_WS or PERF_COUNTER" };
+const struct table_type counters_table = {
+	"counters", "a new value of a counter of the machine or of a process", columns, fill,
+	"MEMINFO, MEMINFO_WS or PERF_COUNTER"
+};

@@ -25,7 +25,10 @@ const char *const xperf_process_options[] = {
 	"list",	      "stacks",
 	"dpc",	      "isr",
 	"interval",   "bucket",
-	NULL,
+	"overlap",    "file",
+	"bytes",      "pids",
+	"exes",	      "marks",
+	"times",      NULL,
 };
 
 struct action {
@@ -49,6 +52,20 @@ static const struct action actions[] = {
 	{ "dpcisr",
 	  SWITCH_RANGE | SWITCH_DPC | SWITCH_ISR | SWITCH_SUMMARY | SWITCH_INTERVAL | SWITCH_BUCKET,
 	  action_dpcisr, EVENT_INTERRUPT, "DPC and INTERRUPT" },
+	{ "cpudisk",
+	  SWITCH_THREAD | SWITCH_WITHOUT_INTERRUPTS | SWITCH_PIDS | SWITCH_EXES | SWITCH_MARKS |
+		  SWITCH_TIMES | SWITCH_RANGE,
+	  action_cpudisk },
+	{ "diskio",
+	  SWITCH_RANGE | SWITCH_UTIL | SWITCH_SUMMARY | SWITCH_COUNTS | SWITCH_DETAIL |
+		  SWITCH_OVERLAP,
+	  action_diskio, EVENT_DISK_IO, "DISK_IO" },
+	{ "hardfault", SWITCH_RANGE | SWITCH_FILE | SWITCH_BYTES, action_hardfault,
+	  EVENT_PAGE_FAULT, "HARD_FAULTS" },
+	{ "pagefault", SWITCH_RANGE | SWITCH_DETAIL, action_pagefault, EVENT_PAGE_FAULT,
+	  "ALL_FAULTS" },
+	{ "filename", SWITCH_RANGE, action_filename },
+	{ "perfctrs", SWITCH_RANGE, action_perfctrs, EVENT_COUNTER, "PERF_COUNTER" },
 	{ "marks", SWITCH_RANGE | SWITCH_SUMMARY, action_marks },
 	{ "process",
 	  SWITCH_RANGE | SWITCH_THREAD | SWITCH_IMAGE | SWITCH_TREE | SWITCH_COMMAND_LINE |
@@ -84,6 +101,13 @@ static const struct {
 	{ "isr", SWITCH_ISR },
 	{ "interval", SWITCH_INTERVAL },
 	{ "bucket", SWITCH_BUCKET },
+	{ "overlap", SWITCH_OVERLAP },
+	{ "file", SWITCH_FILE },
+	{ "bytes", SWITCH_BYTES },
+	{ "pids", SWITCH_PIDS },
+	{ "exes", SWITCH_EXES },
+	{ "marks", SWITCH_MARKS },
+	{ "times", SWITCH_TIMES },
 };
 
 struct step {
@@ -143,15 +167,35 @@ static struct error *read_choice(struct words *words, const char *option, const 
 			 value);
 }
 
+static struct error *read_list(struct words *words, const char *option, struct word_list *list)
+{
+	*list = (struct word_list){ words->next };
+	while (words_take_value(words))
+		list->count++;
+	/* No marks means the whole trace. */
+	if (!list->count && !g_str_equal(option, "marks"))
+		return error_new(ERROR_USAGE, "-%s needs at least one value", option);
+	for (size_t i = 0; i < list->count && g_str_equal(option, "pids"); i++)
+		if (!g_ascii_string_to_unsigned(list->words[i], 10, 0, G_MAXUINT32, NULL, NULL))
+			return error_new(ERROR_USAGE, "-pids takes numbers, not '%.80s'",
+					 list->words[i]);
+	return NULL;
+}
+
 static struct error *read_switch_values(struct step *step, struct words *words, const char *option,
 					enum action_switch bit)
 {
 	bool is_set = true;
 	const char *value;
 
-	if (bit == SWITCH_RANGE) {
-		TRY(words_need_value(words, "range", &step->from));
+	if (bit & (SWITCH_RANGE | SWITCH_TIMES)) {
+		TRY(words_need_value(words, option, &step->from));
 		step->to = words_take_value(words);
+	} else if (bit & (SWITCH_PIDS | SWITCH_EXES | SWITCH_MARKS)) {
+		TRY(read_list(words, option,
+			      bit == SWITCH_PIDS   ? &step->request.pids
+			      : bit == SWITCH_EXES ? &step->request.exes
+						   : &step->request.marks));
 	} else if ((bit & (SWITCH_UTIL | SWITCH_AVAIL | SWITCH_INTERVAL | SWITCH_BUCKET)) &&
 		   (value = words_take_value(words))) {
 		int64_t *step_ns =
@@ -220,6 +264,23 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 	return read_switch(current_step(plan), words, option);
 }
 
+static struct error *check_marks(struct model *model, struct word_list names)
+{
+	for (size_t i = 0; i < names.count; i++) {
+		AUTO(rows) *marks = query_range(model, &marks_table, ALL_TIME);
+		size_t row = 0;
+
+		while (row < marks->count &&
+		       !text_equal_nocase(rows_text(marks, row, "text"), names.words[i]))
+			row++;
+		if (row == marks->count)
+			return error_new(ERROR_USAGE,
+					 "the trace has no mark '%.80s'; -a marks lists them",
+					 names.words[i]);
+	}
+	return NULL;
+}
+
 static struct error *prepare_steps(struct plan *plan, struct model *model)
 {
 	int64_t lost = quality_lost_events(model);
@@ -242,6 +303,7 @@ static struct error *prepare_steps(struct plan *plan, struct model *model)
 		if (step->from)
 			TRY(marks_parse_range(model, step->from, step->to, NS_PER_US,
 					      &step->request.range));
+		TRY(check_marks(model, step->request.marks));
 		step->request.model = model;
 		step->request.path = plan->input_path;
 		step->request.has_symbols = plan->has_symbols;

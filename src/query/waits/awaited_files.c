@@ -39,7 +39,9 @@ struct awaited_files *awaited_files_load(struct model *model)
 	const struct column *call = table_column(io, "call");
 	int64_t disk = model_intern(model, "disk");
 
-	*files = (struct awaited_files){ model, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref) };
+	*files = (struct awaited_files){
+		model, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)
+	};
 	for (size_t row = 0; row < io->row_count; row++) {
 		if (table_get(io, row, duration) < SHORTEST_WAIT_NS)
 			continue;
@@ -49,13 +51,18 @@ struct awaited_files *awaited_files_load(struct model *model)
 		struct operation operation = {
 			table_get(io, row, time),
 			sum_add(table_get(io, row, time), table_get(io, row, duration)),
-			{ (uint32_t)(is_transfer ? model_intern(model, op_name + strlen("disk_")) : table_get(io, row, op)), (uint32_t)table_get(io, row, file) },
+			{ (uint32_t)(is_transfer ? model_intern(model, op_name + strlen("disk_"))
+						 : table_get(io, row, op)),
+			  (uint32_t)table_get(io, row, file) },
 			is_transfer ? IS_TRANSFER
-			: g_str_has_prefix(model_text(model, table_get(io, row, call)), "io_uring:") ? IS_RING_REQUEST : IS_CALL_OR_FAULT,
+			: g_str_has_prefix(model_text(model, table_get(io, row, call)), "io_uring:")
+				? IS_RING_REQUEST
+				: IS_CALL_OR_FAULT,
 		};
 
 		if (!g_hash_table_contains(files->by_tid, key))
-			g_hash_table_insert(files->by_tid, key, g_array_new(false, false, sizeof(operation)));
+			g_hash_table_insert(files->by_tid, key,
+					    g_array_new(false, false, sizeof(operation)));
 		g_array_append_val((GArray *)g_hash_table_lookup(files->by_tid, key), operation);
 	}
 	return files;
@@ -72,9 +79,11 @@ static bool explains(const struct operation *operation, const struct span *wait,
 	bool is_for_disk = g_str_equal(reason, REASON_DISK) || g_str_equal(reason, REASON_FAULT);
 
 	if (operation->evidence == IS_TRANSFER)
-		return is_for_disk && operation->to_ns > wait->from_ns && operation->to_ns <= wait->to_ns;
+		return is_for_disk && operation->to_ns > wait->from_ns &&
+		       operation->to_ns <= wait->to_ns;
 	return operation->from_ns <= wait->from_ns && operation->to_ns >= wait->to_ns &&
-	       (operation->evidence == IS_CALL_OR_FAULT || is_for_disk || g_str_equal(reason, REASON_POLL));
+	       (operation->evidence == IS_CALL_OR_FAULT || is_for_disk ||
+		g_str_equal(reason, REASON_POLL));
 }
 
 /* The nearer to the wait's end, the better: a fault ends before the call that it is in. */
@@ -87,7 +96,9 @@ static bool is_better(const struct operation *a, const struct operation *b)
 
 struct awaited_file awaited_files_find(const struct awaited_files *files, const struct span *wait)
 {
-	const GArray *operations = g_hash_table_lookup(files->by_tid, GSIZE_TO_POINTER(actors_get(files->model->actors, wait->actor)->tid));
+	const GArray *operations = g_hash_table_lookup(
+		files->by_tid,
+		GSIZE_TO_POINTER(actors_get(files->model->actors, wait->actor)->tid));
 	const char *reason = model_text(files->model, wait->reason);
 	const struct operation *best = NULL;
 

@@ -9,7 +9,7 @@ struct link {
 	int64_t duration_ns;
 	int64_t count;			    /* of pieces */
 	int64_t state_ns[SPAN_STATE_COUNT]; /* all that its thread did meanwhile */
-	struct awaited_file awaited; /* in the longest piece */
+	struct awaited_file awaited;	    /* in the longest piece */
 };
 
 /* Who had the CPU that the last ready link was waiting for. */

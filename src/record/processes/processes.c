@@ -351,7 +351,8 @@ void processes_list_running(const struct processes *processes, GArray *pids)
 	GHashTableIter each;
 	struct process *process;
 
-	for (g_hash_table_iter_init(&each, processes->by_pid); g_hash_table_iter_next(&each, NULL, (void **)&process);)
+	for (g_hash_table_iter_init(&each, processes->by_pid);
+	     g_hash_table_iter_next(&each, NULL, (void **)&process);)
 		if (!process->ended_ns && !process->origin.is_kernel_thread)
 			g_array_append_val(pids, process->pid);
 }

@@ -17,8 +17,6 @@ struct capture_request {
 	bool has_detail; /* the event is in a struct detailed_record */
 };
 
-
-
 static __always_inline enum user_state user_state_of(struct task_struct *task)
 {
 	const struct pt_regs *saved = user_registers(task);
@@ -88,7 +86,8 @@ static __always_inline __u64 schedule_stamp(struct task_struct *task)
 	return finished_runs(task) << 1 | !!BPF_CORE_READ_BITFIELD(task, on_cpu);
 }
 
-static __always_inline void send_bare(const struct capture_request *request, struct event_record *event)
+static __always_inline void send_bare(const struct capture_request *request,
+				      struct event_record *event)
 {
 	event_send(event, request->has_detail ? sizeof(struct detailed_record) : sizeof(*event));
 }
@@ -133,9 +132,11 @@ static __always_inline void plan_to_capture_all(struct event_record *event,
 
 /* For events whose stacks seldom repeat. */
 static __always_inline void send_with_copied_stacks(void *context, struct event_record *event,
-						    const struct thread_state *thread, bool has_detail)
+						    const struct thread_state *thread,
+						    bool has_detail)
 {
-	struct capture_request request = { context, bpf_get_current_task_btf(), thread, .has_detail = has_detail };
+	struct capture_request request = { context, bpf_get_current_task_btf(), thread,
+					   .has_detail = has_detail };
 
 	plan_to_capture_all(event, request.task);
 	send_captured(&request, event, true);
@@ -155,10 +156,12 @@ static __always_inline __u64 kernel_key_of(struct task_struct *task, __u64 depth
 
 /* On the way back to a program, the kernel's stack says nothing and is left out. */
 static __always_inline void send_with_remembered_stacks(void *arguments, struct event_record *event,
-							const struct thread_state *thread, enum site site)
+							const struct thread_state *thread,
+							enum site site)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct capture_request request = { arguments, task, thread, .has_detail = site > SITE_WAKING_NEW };
+	struct capture_request request = { arguments, task, thread,
+					   .has_detail = site > SITE_WAKING_NEW };
 	struct recipe_search *search = search_of(site);
 	bool has_kernel_stack = site <= SITE_BIO;
 	if (!search)
@@ -170,7 +173,9 @@ static __always_inline void send_with_remembered_stacks(void *arguments, struct 
 	if (event->user_state != USER_NONE && (!event->user_recipe || settings.checks_recipes))
 		event->captured |= CAPTURE_USER;
 	request.kernel_bytes = &search->places[PLACE_WINDOW];
-	__u64 depth = has_kernel_stack ? copy_kernel_stack(task, arguments, (char *)&search->places[PLACE_WINDOW]) : 0;
+	__u64 depth = has_kernel_stack ? copy_kernel_stack(task, arguments,
+							   (char *)&search->places[PLACE_WINDOW])
+				       : 0;
 
 	if (depth) {
 		request.kernel_key = kernel_key_of(task, depth, site);

@@ -121,13 +121,15 @@ static enum interrupt_kind kind_of(enum handler_type type)
 void interrupt_source_write(struct interrupt_source *source, const struct record *record)
 {
 	const struct event_record *event = record->event;
-	struct handler_identity identity = interrupt_source_identify(source, &record->detail->handler);
+	struct handler_identity identity =
+		interrupt_source_identify(source, &record->detail->handler);
 	int64_t elapsed_ns = (int64_t)MIN(event->handler.elapsed_ns, UINT32_MAX);
 
-	trace_write(source->writer, EVENT_INTERRUPT,
-		    (int64_t)event->time_ns - elapsed_ns, [INTERRUPT_CPU] = event->cpu,
-		    [INTERRUPT_TID] = event->tid, [INTERRUPT_KIND] = kind_of(record->detail->handler.type),
-		    [INTERRUPT_NAME] = identity.name, [INTERRUPT_NUMBER] = record->detail->handler.number,
+	trace_write(source->writer, EVENT_INTERRUPT, (int64_t)event->time_ns - elapsed_ns,
+		    [INTERRUPT_CPU] = event->cpu, [INTERRUPT_TID] = event->tid,
+		    [INTERRUPT_KIND] = kind_of(record->detail->handler.type),
+		    [INTERRUPT_NAME] = identity.name,
+		    [INTERRUPT_NUMBER] = record->detail->handler.number,
 		    [INTERRUPT_HANDLER] = identity.stack, [INTERRUPT_ELAPSED] = elapsed_ns,
 		    [INTERRUPT_NESTED] = MIN((int64_t)event->handler.nested_ns, elapsed_ns));
 }

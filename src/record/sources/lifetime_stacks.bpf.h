@@ -4,8 +4,6 @@
 
 #include "record/sources/capture.bpf.h"
 
-
-
 static __always_inline int send_lifetime_stack(void *arguments,
 					       const struct lifetime_change *change)
 {
@@ -62,8 +60,7 @@ int stack_of_mapping(__u64 *arguments)
 
 	if (!thread)
 		return 0;
-	bool is_mapping = call == __NR_mmap &&
-			  (system_call_argument(saved, 2) & PROT_EXEC) &&
+	bool is_mapping = call == __NR_mmap && (system_call_argument(saved, 2) & PROT_EXEC) &&
 			  (settings.stacks & STACKS_IMAGE_LOAD);
 	bool is_unmapping = call == __NR_munmap && task->mm->exec_vm != thread->code_pages &&
 			    (settings.stacks & STACKS_IMAGE_UNLOAD);

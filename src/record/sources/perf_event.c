@@ -45,7 +45,8 @@ struct error *cpu_events_attach(struct perf_event_attr attributes, int program, 
 
 	TRY(cpu_events_open(attributes, &events));
 	for (unsigned i = 0; i < events->len; i++)
-		if (ioctl(g_array_index(events, struct cpu_event, i).fd, PERF_EVENT_IOC_SET_BPF, program) < 0)
+		if (ioctl(g_array_index(events, struct cpu_event, i).fd, PERF_EVENT_IOC_SET_BPF,
+			  program) < 0)
 			return error_from_errno("cannot attach a BPF program to a perf event");
 	*out = take(events);
 	return NULL;

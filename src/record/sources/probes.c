@@ -21,7 +21,8 @@ enum {
 	NAME_RING_BYTES = 8 << 20,
 	NAMING_FLAGS = CALL_FLAGS | FLAG_DISK_IO | FLAG_HARD_FAULTS,
 	URING_FLAGS = FLAG_FILE_IO | FLAG_FILENAME | FLAG_NETWORKTRACE,
-	REMEMBERED_STACKS = STACKS_CSWITCH | STACKS_READY_THREAD | CALL_STACKS | DISK_STACKS | SOFT_FAULT_STACKS,
+	REMEMBERED_STACKS = STACKS_CSWITCH | STACKS_READY_THREAD | CALL_STACKS | DISK_STACKS |
+			    SOFT_FAULT_STACKS,
 };
 
 struct probes {
@@ -192,7 +193,8 @@ static struct error *open_maps(struct probes *probes)
 	probes->losses = share(programs->maps.losses);
 	probes->recipe_book = has_book ? share(programs->maps.recipe_book) : NULL;
 	probes->sent_names = share(programs->maps.sent_names);
-	if (!probes->lifetimes || !probes->losses || !probes->sent_names || (has_book && !probes->recipe_book))
+	if (!probes->lifetimes || !probes->losses || !probes->sent_names ||
+	    (has_book && !probes->recipe_book))
 		return error_from_errno("cannot map the event buffers");
 	return NULL;
 }
@@ -256,12 +258,14 @@ int probes_sample_program(const struct probes *probes)
 
 int probes_fault_program(const struct probes *probes, bool is_hard)
 {
-	return bpf_program__fd(is_hard ? probes->programs->progs.on_hard_fault : probes->programs->progs.on_soft_fault);
+	return bpf_program__fd(is_hard ? probes->programs->progs.on_hard_fault
+				       : probes->programs->progs.on_soft_fault);
 }
 
 struct name_channel probes_name_channel(const struct probes *probes)
 {
-	return (struct name_channel){ bpf_map__fd(probes->programs->maps.name_ring), probes->sent_names };
+	return (struct name_channel){ bpf_map__fd(probes->programs->maps.name_ring),
+				      probes->sent_names };
 }
 
 uint64_t probes_buffer_bytes(const struct probes *probes)

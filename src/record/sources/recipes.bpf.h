@@ -54,7 +54,8 @@ struct {
 	__type(value, struct recipe_search);
 } recipe_searches SEC(".maps");
 
-/* A program that can be interrupted has a place of its own. The kernel never runs one twice at once on a CPU. */
+/* A program that can be interrupted has a place of its own. The kernel never runs one twice at once
+ * on a CPU. */
 static __always_inline struct recipe_search *search_of(enum site site)
 {
 	__u32 place = site > SITE_WAKING_NEW ? site - SITE_WAKING_NEW : 0;
@@ -163,7 +164,8 @@ static __always_inline __u32 find_user_recipe(struct recipe_search *search, enum
 }
 
 /* The window holds all `size` bytes of the kernel's stack already, and never moves. */
-static __always_inline __u32 find_kernel_recipe(struct recipe_search *search, enum site site, __u64 size, __u64 key)
+static __always_inline __u32 find_kernel_recipe(struct recipe_search *search, enum site site,
+						__u64 size, __u64 key)
 {
 	__u64 entry = search->places[PLACE_WINDOW + (size / 8 - 1) % (RECIPE_WINDOW_BYTES / 8)];
 

@@ -19,7 +19,8 @@ static inline struct record record_over(const struct event_record *event, size_t
 
 	if (event->captured) {
 		record.capture = &((const struct captured_record *)event)->capture;
-		record.user_bytes = cursor_over(record.capture + 1, size - sizeof(struct captured_record));
+		record.user_bytes =
+			cursor_over(record.capture + 1, size - sizeof(struct captured_record));
 		record.kernel_bytes = cursor_slice(&record.user_bytes, record.capture->kernel_size);
 	}
 	return record;

@@ -32,8 +32,8 @@ struct probe_settings {
 	__u64 ring_bytes; /* of each ring of events */
 	__u32 ring_count;
 	__u32 scope;
-	__u32 pid_namespace;  /* its inode number */
-	__u32 outside_pid;    /* 0 in the machine's first namespace, which has no outside */
+	__u32 pid_namespace; /* its inode number */
+	__u32 outside_pid;   /* 0 in the machine's first namespace, which has no outside */
 	__u32 recorder_pid;
 	__u32 events;	      /* enum event_flag */
 	__u32 stacks;	      /* enum stack_flag */

@@ -136,7 +136,9 @@ static __always_inline void event_set_thread(struct event_record *event, struct 
 static __always_inline void event_send(struct event_record *event, __u64 size)
 {
 	/* A flood of I/O leaves some room for the schedule, in which one loss spoils much. */
-	__u64 kept = event->kind >= RECORD_CALL && event->kind < RECORD_SWITCH ? settings.ring_bytes / 16 : 0;
+	__u64 kept = event->kind >= RECORD_CALL && event->kind < RECORD_SWITCH
+			     ? settings.ring_bytes / 16
+			     : 0;
 	void *ring = ring_at(find_ring_with_room(BPF_RINGBUF_HDR_SZ + size + kept));
 
 	if (!ring ||

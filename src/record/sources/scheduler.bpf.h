@@ -6,8 +6,6 @@
 #include "record/sources/interrupts.bpf.h"
 #include "record/sources/lifetimes.bpf.h"
 
-
-
 #define FILE_TYPE_SHIFT 12
 
 /* What it did on the other side of the border is not known, and the trace has to say so. */

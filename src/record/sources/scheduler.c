@@ -1,12 +1,10 @@
 #include "record/sources/scheduler.h"
 
-
 #include "record/sources/wait_reasons.h"
 
 struct scheduler_source {
 	struct trace_writer *writer;
 	struct interrupt_source *interrupts;
-	
 };
 
 static const enum scheduled_state states[] = {
@@ -31,7 +29,7 @@ struct scheduler_source *scheduler_source_new(struct trace_writer *writer,
 
 void scheduler_source_free(struct scheduler_source *source)
 {
-	
+
 	g_free(source);
 }
 

@@ -55,8 +55,9 @@ static __always_inline int system_call_of(struct task_struct *task)
 		return KERNEL_THREAD_CALL;
 	if ((__s64)saved->orig_ax < 0)
 		return NO_SYSTEM_CALL;
-	return !(task->thread_info.status & IN_32_BIT_CALL) && saved->orig_ax <= 0x7fff ? (int)saved->orig_ax
-							    : FOREIGN_SYSTEM_CALL;
+	return !(task->thread_info.status & IN_32_BIT_CALL) && saved->orig_ax <= 0x7fff
+		       ? (int)saved->orig_ax
+		       : FOREIGN_SYSTEM_CALL;
 }
 
 static __always_inline __u64 system_call_argument(const struct pt_regs *saved, int index)

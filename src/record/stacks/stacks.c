@@ -56,7 +56,8 @@ void stacks_hurry(struct stacks *stacks)
 
 static bool can_be_remembered(const struct event_record *event)
 {
-	return !is_interruption(event) && event->kind != RECORD_CENSUS && event->kind != RECORD_LIFETIME_STACK;
+	return !is_interruption(event) && event->kind != RECORD_CENSUS &&
+	       event->kind != RECORD_LIFETIME_STACK;
 }
 
 static struct snapshot snapshot_of(const struct record *record)

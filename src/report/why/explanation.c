@@ -206,7 +206,8 @@ void explanation_write_text(FILE *out, const struct model *model, const struct c
 		fputc('\n', out);
 		write_heading(out, model, chain, i);
 		if (awaited->file)
-			write_line(out, "   %s of %s", model_text(model, awaited->op), model_text(model, awaited->file));
+			write_line(out, "   %s of %s", model_text(model, awaited->op),
+				   model_text(model, awaited->file));
 		write_stack(out, model, span->stack);
 		write_waker(out, model, span);
 		write_rest(out, chain_link(chain, i));

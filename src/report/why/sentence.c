@@ -168,7 +168,8 @@ static void say_file(struct sentence *sentence, const struct link *link)
 {
 	const char *op = model_text(sentence->model, link->awaited.op);
 
-	say(sentence, " to %s %s", g_str_equal(op, "fault") ? "page in" : op, model_text(sentence->model, link->awaited.file));
+	say(sentence, " to %s %s", g_str_equal(op, "fault") ? "page in" : op,
+	    model_text(sentence->model, link->awaited.file));
 }
 
 static void say_blocked(struct sentence *sentence, const struct link *link, bool is_last)

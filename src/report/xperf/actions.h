@@ -29,6 +29,19 @@ enum action_switch {
 	SWITCH_ISR = 1 << 20,
 	SWITCH_INTERVAL = 1 << 21,
 	SWITCH_BUCKET = 1 << 22,
+	SWITCH_OVERLAP = 1 << 23,
+	SWITCH_FILE = 1 << 24,
+	SWITCH_BYTES = 1 << 25,
+	SWITCH_PIDS = 1 << 26,
+	SWITCH_EXES = 1 << 27,
+	SWITCH_MARKS = 1 << 28,
+	SWITCH_TIMES = 1 << 29,
+};
+
+/* The words after an option. */
+struct word_list {
+	char *const *words;
+	size_t count;
 };
 
 struct action_request {
@@ -41,12 +54,21 @@ struct action_request {
 	struct time_range range;
 	int64_t step_ns; /* of -util, -avail and -interval */
 	int64_t bucket_ns;
+	struct word_list pids;
+	struct word_list exes;
+	struct word_list marks;
 };
 
+void action_cpudisk(const struct action_request *request);
 void action_cswitch(const struct action_request *request);
+void action_diskio(const struct action_request *request);
 void action_dpcisr(const struct action_request *request);
 void action_dumper(const struct action_request *request);
+void action_filename(const struct action_request *request);
+void action_hardfault(const struct action_request *request);
 void action_marks(const struct action_request *request);
+void action_pagefault(const struct action_request *request);
+void action_perfctrs(const struct action_request *request);
 void action_process(const struct action_request *request);
 void action_profile(const struct action_request *request);
 void action_readythread(const struct action_request *request);

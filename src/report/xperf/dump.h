@@ -17,13 +17,35 @@ struct dump {
 	const struct action_request *request;
 	FILE *out;
 	const struct rows *images;
-	struct id_map mapped; /* by module and pid: the row of its latest mapping, plus one */
+	struct id_map mapped;	   /* by module and pid: the row of its latest mapping, plus one */
+	struct id_map start_names; /* of rows, by file operation; all are ids in the model's pool */
 	bool has_stacks;
 	int64_t time_us; /* of the row being written */
 };
 
 /* Writes what follows the name and the time, and no newline. */
 typedef void row_writer(struct dump *dump, const struct rows *rows, size_t row, enum edge edge);
+
+enum dump_timing {
+	AT_INSTANT,
+	AT_START, /* this and the next are of spans, which are not clipped */
+	AT_END,
+	AT_BOTH_EDGES,
+};
+
+/* One kind of row. */
+struct dump_layout {
+	const struct table_type *table;
+	enum dump_timing timing;
+	const char *names[EDGE_COUNT];
+	const char *heading;
+	row_writer *write;
+	char *conditions[3];
+	const char *end_heading; /* if it differs */
+};
+
+/* Those of files, disks, faults, calls and counters. It ends with a row that has no table. */
+extern const struct dump_layout dump_io_layouts[];
 
 row_writer dump_process;
 row_writer dump_thread;

@@ -8,19 +8,15 @@
 #include "report/xperf/dump.h"
 #include "report/xperf/layout.h"
 
-enum source {
+/* The first of `layouts`. */
+enum {
 	PROCESSES,
 	THREADS,
 	IMAGES,
-	/* The rest are instants. */
 	SAMPLES,
 	MARKS,
 	WAKES,
-	SWITCHES,
-	DPCS,
-	TIMER_DPCS,
-	INTERRUPTS,
-	SOURCE_COUNT
+	MOST_LAYOUTS = 64,
 };
 
 struct entry {
@@ -29,15 +25,6 @@ struct entry {
 	uint8_t source;
 	uint8_t edge;
 	bool is_instant; /* an end at the time of its start */
-};
-
-struct source_layout {
-	const struct table_type *table;
-	const char *names[EDGE_COUNT];
-	const char *heading;
-	const char *end_heading; /* if it differs */
-	row_writer *write;
-	char *conditions[3];
 };
 
 static void note_image(struct dump *dump, size_t row)
@@ -58,44 +45,54 @@ static void note_image(struct dump *dump, size_t row)
 #define DPC_FIELDS "ElapsedTime, CPU,        ServiceAddr,            Image!Function"
 
 /* clang-format off */
-static const struct source_layout layouts[SOURCE_COUNT] = {
-	[PROCESSES] = { &processes_table, { "P-Start", "P-DCStart", "P-End", "P-DCEnd" },
-		PROCESS_FIELDS(""), PROCESS_FIELDS("    Status, "), dump_process },
-	[THREADS] = { &threads_table, { "T-Start", "T-DCStart", "T-End", "T-DCEnd" },
+static const struct dump_layout layouts[] = {
+	[PROCESSES] = { &processes_table, AT_BOTH_EDGES, { "P-Start", "P-DCStart", "P-End", "P-DCEnd" },
+		PROCESS_FIELDS(""), dump_process, .end_heading = PROCESS_FIELDS("    Status, ") },
+	[THREADS] = { &threads_table, AT_BOTH_EDGES, { "T-Start", "T-DCStart", "T-End", "T-DCEnd" },
 		"    " PROCESS_HEADING ",   ThreadID,          StackBase,         StackLimit,"
 		"         UsrStkBase,          UsrStkLmt,            TebBase, SubProcessTag, BasePri,"
-		" PagePri, IoPri,      Flags,            Image!Function, ThreadName", NULL, dump_thread },
-	[IMAGES] = { &images_table, { "I-Start", "I-DCStart", "I-End", "I-DCEnd" },
+		" PagePri, IoPri,      Flags,            Image!Function, ThreadName", dump_thread },
+	[IMAGES] = { &images_table, AT_BOTH_EDGES, { "I-Start", "I-DCStart", "I-End", "I-DCEnd" },
 		"    " PROCESS_HEADING ",           BaseAddr,            EndAddr,   Checksum,"
-		" TimeDateStamp,     DefaultBase, FileName, Relocated, NT FileName", NULL, dump_image },
-	[SAMPLES] = { &samples_table, { "SampledProfile" },
+		" TimeDateStamp,     DefaultBase, FileName, Relocated, NT FileName", dump_image },
+	[SAMPLES] = { &samples_table, AT_INSTANT, { "SampledProfile" },
 		"    " PROCESS_HEADING ",   ThreadID,           PrgrmCtr, CPU, ThreadStartImage!Function,"
-		"            Image!Function, Count, SampledProfile type", NULL, dump_sample },
-	[MARKS] = { &marks_table, { "Mark" }, "Mark", NULL, dump_mark },
-	[WAKES] = { &wakeups_table, { "ReadyThread" }, WAKE_FIELDS, NULL, dump_wake },
-	[SWITCHES] = { &switches_table, { "CSwitch" },
+		"            Image!Function, Count, SampledProfile type", dump_sample },
+	[MARKS] = { &marks_table, AT_INSTANT, { "Mark" }, "Mark", dump_mark },
+	[WAKES] = { &wakeups_table, AT_INSTANT, { "ReadyThread" }, WAKE_FIELDS, dump_wake },
+	{ &switches_table, AT_INSTANT, { "CSwitch" },
 		"New " PROCESS_HEADING ",    New TID, NPri, NQnt, TmSinceLast, WaitTime, Old " PROCESS_HEADING
 		",    Old TID, OPri, OQnt,        OldState,      Wait Reason, Swapable, InSwitchTime, CPU,"
-		" IdealProc,  OldRemQnt, NewPriDecr, PrevCState", NULL, dump_switch },
-	[DPCS] = { &interrupts_table, { "DPC" }, DPC_FIELDS, NULL, dump_dpc,
+		" IdealProc,  OldRemQnt, NewPriDecr, PrevCState", dump_switch },
+	{ &interrupts_table, AT_END, { "DPC" }, DPC_FIELDS, dump_dpc,
 		{ "kind=dpc", "is_timer=false" } },
-	[TIMER_DPCS] = { &interrupts_table, { "DPCTmr" }, DPC_FIELDS, NULL, dump_dpc,
+	{ &interrupts_table, AT_END, { "DPCTmr" }, DPC_FIELDS, dump_dpc,
 		{ "is_timer=true" } },
-	[INTERRUPTS] = { &interrupts_table, { "Interrupt" },
+	{ &interrupts_table, AT_END, { "Interrupt" },
 		"ElapsedTime, CPU,     Vector, MessageIndex, Status,        ServiceAddr,"
-		"            Image!Function", NULL, dump_interrupt, { "kind=isr" } },
+		"            Image!Function", dump_interrupt, { "kind=isr" } },
 };
 /* clang-format on */
+
+/* Counts through ours and then those of I/O. NULL after the last. */
+static const struct dump_layout *layout_at(unsigned source)
+{
+	const struct dump_layout *layout =
+		source < G_N_ELEMENTS(layouts) ? &layouts[source]
+					       : &dump_io_layouts[source - G_N_ELEMENTS(layouts)];
+
+	return layout->table ? layout : NULL;
+}
 
 static void write_header(const struct action_request *request)
 {
 	AUTO(description) *description = description_load(request->model);
 	const struct trace_summary *summary = trace_summary(request->model->trace);
+	const struct dump_layout *layout;
 	FILE *out = request->out;
 
 	fputs("BeginHeader\n", out);
-	for (const struct source_layout *layout = layouts; layout < layouts + SOURCE_COUNT;
-	     layout++)
+	for (unsigned source = 0; (layout = layout_at(source)); source++)
 		for (enum edge edge = 0; edge < EDGE_COUNT && layout->names[edge]; edge++)
 			fprintf(out, "%23s, %10s, %s\n", layout->names[edge], "TimeStamp",
 				edge == EDGE_END && layout->end_heading ? layout->end_heading
@@ -115,14 +112,19 @@ static void write_header(const struct action_request *request)
 	fputs("\nFirstReliableEventTimeStamp, 0\nFirstReliableCSwitchEventTimeStamp, 0\n", out);
 }
 
-static void add_entries(GArray *entries, const struct rows *rows, enum source source)
+static void add_entries(GArray *entries, const struct rows *rows, unsigned source)
 {
+	enum dump_timing timing = layout_at(source)->timing;
+	/* A handler's duration leaves out those inside it. */
+	const struct column *length =
+		table_column(rows->table, "elapsed_ns") ?: table_column(rows->table, "duration_ns");
+
 	for (uint32_t row = 0; row < rows->count; row++) {
 		struct entry entry = { rows_get(rows, row, rows->time), row, source, EDGE_START };
 
-		if (source >= DPCS) { /* xperf logs a handler as it returns */
-			entry.time_ns += rows_number(rows, row, "elapsed_ns");
-		} else if (source < SAMPLES) {
+		if (timing == AT_END) {
+			entry.time_ns += rows_get(rows, row, length);
+		} else if (timing == AT_BOTH_EDGES) {
 			struct entry end = entry;
 
 			end.time_ns += rows_duration(rows, row);
@@ -143,7 +145,7 @@ static int entry_order(const struct entry *entry)
 {
 	if (entry->edge < EDGE_END)
 		return entry->source;
-	return (entry->is_instant ? 2 * SOURCE_COUNT : -1) - entry->source;
+	return (entry->is_instant ? 2 * MOST_LAYOUTS : -1) - entry->source;
 }
 
 static int compare_entries(const void *a_pointer, const void *b_pointer)
@@ -154,29 +156,33 @@ static int compare_entries(const void *a_pointer, const void *b_pointer)
 	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(entry_order(a), entry_order(b));
 }
 
-/* Lifetimes are not clipped: a start or an end is shown only if it happened in the range. */
-static struct rows *load_source(const struct action_request *request, enum source source)
+/* Layouts of one table follow each other, and share it. `tables` gets all its rows. */
+static struct rows *load_source(const struct action_request *request, unsigned source,
+				GPtrArray *tables)
 {
-	bool is_instant = source >= SAMPLES && source < DPCS;
-	struct rows *rows = NULL;
+	const struct dump_layout *layout = layout_at(source);
 
-	error_free(query_select(request->model, layouts[source].table,
-				(struct selection){ is_instant ? request->range : ALL_TIME,
-						    layouts[source].conditions },
-				&rows));
+	if (!source || layout->table != layout_at(source - 1)->table)
+		g_ptr_array_add(tables, query_range(request->model, layout->table,
+						    layout->timing == AT_INSTANT ? request->range
+										 : ALL_TIME));
+	struct rows *rows = rows_copy(tables->pdata[tables->len - 1]);
+
+	error_free(rows_keep_where_all(rows, layout->conditions));
 	return rows;
 }
 
 /* `shown` has a bit for each source. Images are followed in any case, for the addresses. */
-static void write_rows(const struct action_request *request, unsigned shown, bool with_stacks)
+static void write_rows(const struct action_request *request, uint64_t shown, bool with_stacks)
 {
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
-	struct rows *rows[SOURCE_COUNT] = { 0 };
+	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free);
+	struct rows *rows[MOST_LAYOUTS] = { 0 };
 
-	for (enum source source = 0; source < SOURCE_COUNT; source++) {
-		if (source != IMAGES && !(shown & 1U << source))
+	for (unsigned source = 0; layout_at(source); source++) {
+		if (source != IMAGES && !(shown >> source & 1))
 			continue;
-		rows[source] = load_source(request, source);
+		rows[source] = load_source(request, source, tables);
 		add_entries(entries, rows[source], source);
 	}
 	struct dump dump = { request, request->out, rows[IMAGES], .has_stacks = with_stacks };
@@ -184,12 +190,12 @@ static void write_rows(const struct action_request *request, unsigned shown, boo
 	g_array_sort(entries, compare_entries);
 	for (unsigned i = 0; i < entries->len; i++) {
 		const struct entry *entry = &g_array_index(entries, struct entry, i);
-		const struct source_layout *layout = &layouts[entry->source];
+		const struct dump_layout *layout = layout_at(entry->source);
 
 		if (entry->source == IMAGES && entry->edge < EDGE_END)
 			note_image(&dump, entry->row);
 		if (entry->time_ns < request->range.from_ns ||
-		    entry->time_ns >= request->range.to_ns || !(shown & 1U << entry->source))
+		    entry->time_ns >= request->range.to_ns || !(shown >> entry->source & 1))
 			continue;
 		dump.time_us = layout_us(entry->time_ns);
 		fprintf(dump.out, "%23s, %10" PRId64 ", ", layout->names[entry->edge],
@@ -197,15 +203,16 @@ static void write_rows(const struct action_request *request, unsigned shown, boo
 		layout->write(&dump, rows[entry->source], entry->row, entry->edge);
 		fputc('\n', dump.out);
 	}
-	for (enum source source = 0; source < SOURCE_COUNT; source++)
+	for (unsigned source = 0; source < MOST_LAYOUTS; source++)
 		g_clear_pointer(&rows[source], rows_free);
 	id_map_clear(&dump.mapped);
+	id_map_clear(&dump.start_names);
 }
 
 void action_dumper(const struct action_request *request)
 {
 	write_header(request);
-	write_rows(request, ~0U, true);
+	write_rows(request, UINT64_MAX, true);
 }
 
 void dump_wakes_alone(const struct action_request *request, bool with_stacks)

@@ -101,3 +101,19 @@ void layout_usage(FILE *out, const struct usage *usage)
 	}
 	fputc('\n', out);
 }
+
+void layout_file_object(FILE *out, const struct rows *rows, size_t row)
+{
+	fprintf(out, "0x%016" PRIx64, (uint64_t)rows_number(rows, row, "file"));
+}
+
+void layout_numbers(FILE *out, const struct rows *rows, size_t row, const char *const *columns)
+{
+	for (; *columns; columns++) {
+		const struct column *column = table_column(rows->table, *columns);
+		int64_t value = rows_get(rows, row, column);
+
+		fprintf(out, "%10" PRId64 ", ",
+			column->type == COLUMN_NS ? layout_us(value) : value);
+	}
+}

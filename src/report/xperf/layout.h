@@ -44,3 +44,11 @@ void layout_function(FILE *out, const char *module, const char *function);
 
 /* A time as Windows counts it: in 100 ns since 1601. */
 int64_t layout_file_time(int64_t unix_ns);
+
+/* Stands in for the pointer to a Windows file object: one value for each `file` of a trace. */
+void layout_file_object(FILE *out, const struct rows *rows, size_t row);
+
+/* Some columns of a row, each followed by a comma. Times are in microseconds. */
+void layout_numbers(FILE *out, const struct rows *rows, size_t row, const char *const *columns);
+#define LAYOUT_NUMBERS(out, rows, row, ...)                                                        \
+	layout_numbers(out, rows, row, (const char *const[]){ __VA_ARGS__, NULL })

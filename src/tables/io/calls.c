@@ -88,7 +88,8 @@ static void fill_network(struct table *table, struct time_range range)
 
 		if (!id) {
 			const char *host = model_text(table->model, address);
-			g_autofree char *text = g_strdup_printf(strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
+			g_autofree char *text = g_strdup_printf(
+				strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
 
 			id = (uint32_t)model_intern(table->model, text);
 			id_map_put(&endpoints, (uint64_t)address, port, id);
@@ -102,7 +103,12 @@ static void fill_allocations(struct table *table, struct time_range range)
 	io_table_fill(table, EVENT_ALLOCATION, range);
 }
 
-const struct table_type files_table = { "files", "a file operation", file_columns, fill_files, "FILE_IO" };
-const struct table_type syscalls_table = { "syscalls", "a system call", system_call_columns, fill_system_calls, "SYSCALL" };
-const struct table_type network_table = { "network", "a send or a receive on an internet socket", network_columns, fill_network, "NETWORKTRACE" };
-const struct table_type allocations_table = { "allocations", "memory taken from the kernel, or given back", allocation_columns, fill_allocations, "VIRT_ALLOC" };
+const struct table_type files_table = { "files", "a file operation", file_columns, fill_files,
+					"FILE_IO" };
+const struct table_type syscalls_table = { "syscalls", "a system call", system_call_columns,
+					   fill_system_calls, "SYSCALL" };
+const struct table_type network_table = { "network", "a send or a receive on an internet socket",
+					  network_columns, fill_network, "NETWORKTRACE" };
+const struct table_type allocations_table = { "allocations",
+					      "memory taken from the kernel, or given back",
+					      allocation_columns, fill_allocations, "VIRT_ALLOC" };

@@ -64,7 +64,8 @@ static void share_busy_time(struct table *table, GArray *services)
 
 		busy_since_ns = MIN(busy_since_ns, all[i].issued_ns);
 		vector_set(&table->vectors[BUSY_TIME], all[i].row,
-			   all[i].end_ns - (is_first ? busy_since_ns : MAX(busy_since_ns, all[i - 1].end_ns)));
+			   all[i].end_ns - (is_first ? busy_since_ns
+						     : MAX(busy_since_ns, all[i - 1].end_ns)));
 		busy_since_ns = is_first ? INT64_MAX : busy_since_ns;
 	}
 }
@@ -79,12 +80,14 @@ static void number_disks(struct table *table)
 	for (size_t i = 0; i < listed->count + table->row_count; i++) {
 		bool is_listed = i < listed->count;
 		uint64_t name = is_listed ? model_string(table->model, listed, i, DISK_NAME)
-					  : (uint64_t)vector_get(&table->vectors[TRANSFER_DISK], i - listed->count);
+					  : (uint64_t)vector_get(&table->vectors[TRANSFER_DISK],
+								 i - listed->count);
 
 		if (!id_map_get(&numbers, name, 0))
 			id_map_put(&numbers, name, 0, (uint32_t)numbers.count + 1);
 		if (!is_listed)
-			vector_set(&table->vectors[DISK_NUMBER], i - listed->count, id_map_get(&numbers, name, 0) - 1);
+			vector_set(&table->vectors[DISK_NUMBER], i - listed->count,
+				   id_map_get(&numbers, name, 0) - 1);
 	}
 }
 
@@ -100,15 +103,19 @@ static void fill(struct table *table, struct time_range range)
 		int64_t duration_ns = events_get(events, row, IO_DURATION);
 		int64_t queue_ns = CLAMP(events_get(events, row, TRANSFER_QUEUED), 0, duration_ns);
 		/* By the time of a write-back, the tid may be another thread's. */
-		int64_t cause_ns = time_ns - CLAMP(events_get(events, row, TRANSFER_CAUSE_AGE), 0, INT64_MAX / 4);
+		int64_t cause_ns = time_ns - CLAMP(events_get(events, row, TRANSFER_CAUSE_AGE), 0,
+						   INT64_MAX / 4);
 
-		struct service service = { events_get(events, row, TRANSFER_DISK), time_ns + duration_ns, time_ns + queue_ns, row };
+		struct service service = { events_get(events, row, TRANSFER_DISK),
+					   time_ns + duration_ns, time_ns + queue_ns, row };
 
 		if (!events_get(events, row, TRANSFER_IS_MERGED))
 			g_array_append_val(services, service);
 		vector_set(&events->fields[TRANSFER_QUEUED], row, queue_ns);
 		vector_set(&service_times, row, duration_ns - queue_ns);
-		vector_set(&events->fields[IO_TID], row, actors_thread_at(actors, (uint32_t)events_get(events, row, IO_TID), cause_ns));
+		vector_set(&events->fields[IO_TID], row,
+			   actors_thread_at(actors, (uint32_t)events_get(events, row, IO_TID),
+					    cause_ns));
 	}
 	table_take_events(table, events);
 	table->vectors[SERVICE_TIME] = service_times;

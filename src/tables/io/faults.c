@@ -29,11 +29,14 @@ static void fill_hard(struct table *table, struct time_range range)
 		if (vector_get(&table->vectors[IO_OP], row) != hard)
 			continue;
 		for (unsigned field = 0; field < field_count; field++)
-			vector_set(&table->vectors[field], kept, vector_get(&table->vectors[field], row));
+			vector_set(&table->vectors[field], kept,
+				   vector_get(&table->vectors[field], row));
 		kept++;
 	}
 	table->row_count = kept;
 }
 
-const struct table_type faults_table = { "faults", "a hard fault", columns, fill_hard, "HARD_FAULTS" };
-const struct table_type all_faults_table = { "all_faults", "a page fault, hard or soft", columns, fill_all, "ALL_FAULTS" };
+const struct table_type faults_table = { "faults", "a hard fault", columns, fill_hard,
+					 "HARD_FAULTS" };
+const struct table_type all_faults_table = { "all_faults", "a page fault, hard or soft", columns,
+					     fill_all, "ALL_FAULTS" };

@@ -34,12 +34,15 @@ static const struct source {
 	{ &faults_table, "fault" },
 };
 
-static uint32_t rename_op(struct model *model, const struct source *source, struct id_map *names, int64_t op)
+static uint32_t rename_op(struct model *model, const struct source *source, struct id_map *names,
+			  int64_t op)
 {
 	uint32_t name = id_map_get(names, (uint64_t)op, 0);
 
 	if (!name) {
-		g_autofree char *text = source->op_prefix ? g_strconcat(source->op_prefix, model_text(model, op), NULL) : NULL;
+		g_autofree char *text = source->op_prefix ? g_strconcat(source->op_prefix,
+									model_text(model, op), NULL)
+							  : NULL;
 
 		name = (uint32_t)model_intern(model, text ?: source->name);
 		id_map_put(names, (uint64_t)op, 0, name);
@@ -59,11 +62,14 @@ static void append_source(struct table *table, const struct source *source, stru
 	AUTO_ID_MAP op_names = { 0 };
 
 	for (size_t row = 0; row < part->row_count; row++)
-		table_append(table, vector_get(&fields[EVENT_TIME], row), vector_get(&fields[IO_DURATION], row),
-			     vector_get(&fields[IO_CPU], row), vector_get(&fields[IO_TID], row), vector_get(&fields[IO_STACK], row),
-			     rename_op(table->model, source, &op_names, vector_get(&fields[IO_OP], row)),
-			     table_get(part, row, bytes), table_get(part, row, file), error ? table_get(part, row, error) : 0,
-			     name, call ? table_get(part, row, call) : 0);
+		table_append(
+			table, vector_get(&fields[EVENT_TIME], row),
+			vector_get(&fields[IO_DURATION], row), vector_get(&fields[IO_CPU], row),
+			vector_get(&fields[IO_TID], row), vector_get(&fields[IO_STACK], row),
+			rename_op(table->model, source, &op_names, vector_get(&fields[IO_OP], row)),
+			table_get(part, row, bytes), table_get(part, row, file),
+			error ? table_get(part, row, error) : 0, name,
+			call ? table_get(part, row, call) : 0);
 }
 
 static void fill(struct table *table, struct time_range range)
@@ -74,4 +80,5 @@ static void fill(struct table *table, struct time_range range)
 		append_source(table, &sources[i], range);
 }
 
-const struct table_type io_table = { "io", "a row of files, disk or faults", columns, fill, "FILE_IO, DISK_IO or HARD_FAULTS" };
+const struct table_type io_table = { "io", "a row of files, disk or faults", columns, fill,
+				     "FILE_IO, DISK_IO or HARD_FAULTS" };

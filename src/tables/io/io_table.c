@@ -18,14 +18,16 @@ int64_t if_applicable(const struct model *model, int64_t value)
 static void bound_measure(const struct events *events, unsigned field)
 {
 	for (size_t row = 0; row < events->count; row++)
-		vector_set(&events->fields[field], row, CLAMP(events_get(events, row, field), 0, LARGEST_MEASURE));
+		vector_set(&events->fields[field], row,
+			   CLAMP(events_get(events, row, field), 0, LARGEST_MEASURE));
 }
 
 struct events *io_events_read(struct table *table, enum event_kind kind, struct time_range range)
 {
 	struct model *model = table->model;
 	/* A chunk's times are those at which its rows began, and they may last any time. */
-	struct events *events = trace_read(model->trace, kind, (struct time_range){ ALL_TIME.from_ns, range.to_ns });
+	struct events *events = trace_read(model->trace, kind,
+					   (struct time_range){ ALL_TIME.from_ns, range.to_ns });
 	unsigned field_count = event_field_count(kind);
 
 	for (unsigned field = 0; field < field_count; field++)
@@ -43,6 +45,7 @@ void io_table_fill(struct table *table, enum event_kind kind, struct time_range 
 {
 	AUTO(events) *events = io_events_read(table, kind, range);
 
-	resolve_actors(table->model, &events->fields[EVENT_TIME], &events->fields[IO_TID], events->count);
+	resolve_actors(table->model, &events->fields[EVENT_TIME], &events->fields[IO_TID],
+		       events->count);
 	table_take_events(table, events);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Finds what the current process has mapped at an address. bpf_find_vma() fails whenever another
- * thread is changing a mapping, so this reads the kernel's maple tree without a lock, and checks the answer.
+ * thread is changing a mapping, so this reads the kernel's maple tree without a lock, and checks
+ * the answer.
  */
 #pragma once
 
@@ -34,7 +35,8 @@ static long descend(__u32 level, struct area_search *search)
 
 	if (bpf_probe_read_kernel(pivots, sizeof(pivots), node + 1) != 0)
 		return 1;
-	/* Sums rather than branches, which the verifier would follow one by one. Addresses have 57 bits. */
+	/* Sums rather than branches, which the verifier would follow one by one. Addresses have 57
+	 * bits. */
 	for (int i = 0; i < MAPLE_PIVOTS; i++)
 		reaching |= (~(pivots[i] - search->address) | pivots[i]) >> 63 << i;
 	reaching |= 1U << count;
@@ -62,5 +64,6 @@ __noinline __u64 find_area(__u64 address)
 
 static __always_inline __s64 offset_in_file(struct vm_area_struct *area, __u64 address)
 {
-	return BPF_CORE_READ(area, vm_pgoff) * KERNEL_PAGE_SIZE + address - BPF_CORE_READ(area, vm_start);
+	return BPF_CORE_READ(area, vm_pgoff) * KERNEL_PAGE_SIZE + address -
+	       BPF_CORE_READ(area, vm_start);
 }

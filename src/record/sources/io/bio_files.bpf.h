@@ -40,7 +40,8 @@ static __always_inline struct region region_of(struct address_space *mapping, __
 {
 	struct inode *inode = BPF_CORE_READ(mapping, host);
 
-	return (struct region){ (__u64)mapping, BPF_CORE_READ(inode, i_ino) ^ BPF_CORE_READ(inode, i_generation),
+	return (struct region){ (__u64)mapping,
+				BPF_CORE_READ(inode, i_ino) ^ BPF_CORE_READ(inode, i_generation),
 				page_index / DIRTY_REGION_PAGES };
 }
 
@@ -49,7 +50,8 @@ __noinline __u64 file_of_call(__u32 is_second)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	int number = system_call_of(task);
-	const struct operand_plan *plan = is_second ? &plan_of(number)->second : &plan_of(number)->first;
+	const struct operand_plan *plan =
+		is_second ? &plan_of(number)->second : &plan_of(number)->first;
 	__u64 arguments[ARGUMENT_PLACES];
 
 	list_arguments(user_registers(task), arguments);
@@ -58,7 +60,9 @@ __noinline __u64 file_of_call(__u32 is_second)
 
 		return (__u64)BPF_CORE_READ(area, vm_file);
 	}
-	return plan->descriptor && !plan->path ? (__u64)open_file(task, argument_at(arguments, plan->descriptor)) : 0;
+	return plan->descriptor && !plan->path
+		       ? (__u64)open_file(task, argument_at(arguments, plan->descriptor))
+		       : 0;
 }
 
 /* A file of overlayfs has no pages of its own, but has the inode number of the one that does. */
@@ -66,15 +70,16 @@ static __always_inline bool has_pages(struct file *file, struct address_space *m
 {
 	struct inode *inode = BPF_CORE_READ(file, f_inode);
 
-	return file && (BPF_CORE_READ(file, f_mapping) == mapping ||
-			(BPF_CORE_READ(inode, i_sb, s_magic) == OVERLAYFS_MAGIC &&
-			 (__u32)BPF_CORE_READ(inode, i_ino) == (__u32)BPF_CORE_READ(mapping, host, i_ino)));
+	return file &&
+	       (BPF_CORE_READ(file, f_mapping) == mapping ||
+		(BPF_CORE_READ(inode, i_sb, s_magic) == OVERLAYFS_MAGIC &&
+		 (__u32)BPF_CORE_READ(inode, i_ino) == (__u32)BPF_CORE_READ(mapping, host, i_ino)));
 }
 
 /* The name by which the current thread is using these pages, in a call or a fault; or NAME_NONE. */
 __noinline __u64 name_in_use(__u64 mapping)
 {
-	#pragma unroll
+#pragma unroll
 	for (__u32 is_second = 0; is_second < 2; is_second++) {
 		__u64 file = file_of_call(is_second);
 
@@ -112,10 +117,12 @@ int disk_page_dirtied(__u64 *arguments)
 			bpf_map_delete_elem(&dirtiers, &region);
 		return 0;
 	}
-	struct dirtier dirtier = { { bpf_ktime_get_boot_ns(), thread->pid, thread->tid }, .is_recorder = thread->is_recorder };
+	struct dirtier dirtier = { { bpf_ktime_get_boot_ns(), thread->pid, thread->tid },
+				   .is_recorder = thread->is_recorder };
 	struct inode *inode = BPF_CORE_READ(mapping, host);
 
-	if (last && last->thread.tid == thread->tid && dirtier.thread.time_ns - last->thread.time_ns < DIRTIER_STAYS_FRESH_NS)
+	if (last && last->thread.tid == thread->tid &&
+	    dirtier.thread.time_ns - last->thread.time_ns < DIRTIER_STAYS_FRESH_NS)
 		return 0;
 	dirtier.name = name_in_use((__u64)mapping);
 	if (!dirtier.name && is_block_device(inode)) /* metadata, which many share */
@@ -133,15 +140,19 @@ struct first_page {
 
 static __always_inline struct first_page first_page_of(struct bio *bio)
 {
-	struct bio_vec *vector = (void *)BPF_CORE_READ(bio, bi_io_vec) +
-				 (__u64)BPF_CORE_READ(bio, bi_iter.bi_idx) * bpf_core_type_size(struct bio_vec);
+	struct bio_vec *vector =
+		(void *)BPF_CORE_READ(bio, bi_io_vec) +
+		(__u64)BPF_CORE_READ(bio, bi_iter.bi_idx) * bpf_core_type_size(struct bio_vec);
 	__u64 page = (__u64)BPF_CORE_READ(vector, bv_page);
 	__u64 link = (__u64)BPF_CORE_READ((struct folio *)page, lru.next);
-	/* A later page of a folio has the first one's address plus one, or on newer kernels a mask for it. */
+	/* A later page of a folio has the first one's address plus one, or on newer kernels a mask
+	 * for it. */
 	__u64 head = !(link & 1) ? page : (__s32)(link >> 32) == -1 ? page & link : link - 1;
-	__u64 index = BPF_CORE_READ((struct folio *)head, index) + (page - head) / bpf_core_type_size(struct page);
+	__u64 index = BPF_CORE_READ((struct folio *)head, index) +
+		      (page - head) / bpf_core_type_size(struct page);
 
-	return (struct first_page){ BPF_CORE_READ((struct folio *)head, mapping), kernel_word((void *)head),
+	return (struct first_page){ BPF_CORE_READ((struct folio *)head, mapping),
+				    kernel_word((void *)head),
 				    index * KERNEL_PAGE_SIZE + BPF_CORE_READ(vector, bv_offset) };
 }
 
@@ -149,7 +160,8 @@ static __always_inline struct first_page first_page_of(struct bio *bio)
 static __always_inline bool is_paging(const struct first_page *page, enum disk_op op)
 {
 	return op == DISK_OP_WRITE ? HAS_PAGE_FLAG(page->flags, PG_writeback)
-				   : HAS_PAGE_FLAG(page->flags, PG_locked) && !HAS_PAGE_FLAG(page->flags, PG_uptodate);
+				   : HAS_PAGE_FLAG(page->flags, PG_locked) &&
+					     !HAS_PAGE_FLAG(page->flags, PG_uptodate);
 }
 
 static __always_inline bool is_direct_on(struct file *file, __u32 device)
@@ -157,7 +169,8 @@ static __always_inline bool is_direct_on(struct file *file, __u32 device)
 	struct inode *inode = BPF_CORE_READ(file, f_mapping, host);
 
 	return (BPF_CORE_READ(file, f_flags) & O_DIRECT) &&
-	       (is_block_device(inode) ? BPF_CORE_READ(inode, i_rdev) : BPF_CORE_READ(inode, i_sb, s_dev)) == device;
+	       (is_block_device(inode) ? BPF_CORE_READ(inode, i_rdev)
+				       : BPF_CORE_READ(inode, i_sb, s_dev)) == device;
 }
 
 /*
@@ -167,9 +180,10 @@ static __always_inline bool is_direct_on(struct file *file, __u32 device)
 static __always_inline __u64 name_direct_file(struct bio *bio)
 {
 	__u32 device = BPF_CORE_READ(bio, bi_bdev, bd_dev);
-	const void *holders[] = { BPF_CORE_READ(bio, bi_private), CONTAINER_OF(bio, struct blkdev_dio, bio) };
+	const void *holders[] = { BPF_CORE_READ(bio, bi_private),
+				  CONTAINER_OF(bio, struct blkdev_dio, bio) };
 
-	#pragma unroll
+#pragma unroll
 	for (int i = 0; i < 2; i++) {
 		struct kiocb *request = (void *)kernel_word(holders[i]);
 		struct file *file = BPF_CORE_READ(request, ki_filp);
@@ -187,13 +201,17 @@ static __always_inline __u64 name_by_call(struct task_struct *task, enum disk_op
 {
 	const struct thread_io *io = io_of(task);
 	__u8 call = plan_of(system_call_of(task))->op;
-	bool is_freeing = call == OP_DELETE || call == OP_TRUNCATE || call == OP_CLOSE || call == OP_ALLOCATE;
+	bool is_freeing =
+		call == OP_DELETE || call == OP_TRUNCATE || call == OP_CLOSE || call == OP_ALLOCATE;
 
 	if (op == DISK_OP_DISCARD && !is_freeing)
 		return NAME_FREE_SPACE;
-	if (io && io->call.event.call.start_ns && io->call.event.call.op < OP_SEND && io->call.detail.call.files[0].name)
+	if (io && io->call.event.call.start_ns && io->call.event.call.op < OP_SEND &&
+	    io->call.detail.call.files[0].name)
 		return io->call.detail.call.files[0].name;
-	return name_file(file_of_call(false)) ?: op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
+	return name_file(file_of_call(false))
+		       ?: op == DISK_OP_DISCARD ? NAME_FREE_SPACE
+						: NAME_UNKNOWN;
 }
 
 static __always_inline bool is_journal_thread(struct task_struct *task)
@@ -212,12 +230,14 @@ static __always_inline void blame(struct detailed_record *record, const struct c
 	record->detail.bio.inferred_ns = culprit->time_ns;
 }
 
-static __always_inline void describe_cached_bio(struct detailed_record *record, const struct first_page *page)
+static __always_inline void describe_cached_bio(struct detailed_record *record,
+						const struct first_page *page)
 {
 	struct bio_detail *detail = &record->detail.bio;
 	struct address_space *mapping = page->mapping;
 	struct region region = region_of(mapping, (__u64)page->offset / KERNEL_PAGE_SIZE);
-	const struct dirtier *dirtier = detail->range.op == DISK_OP_WRITE ? bpf_map_lookup_elem(&dirtiers, &region) : NULL;
+	const struct dirtier *dirtier =
+		detail->range.op == DISK_OP_WRITE ? bpf_map_lookup_elem(&dirtiers, &region) : NULL;
 	struct inode *inode = BPF_CORE_READ(mapping, host);
 
 	if (dirtier) {
@@ -227,12 +247,13 @@ static __always_inline void describe_cached_bio(struct detailed_record *record, 
 	} else if (!is_traced_id(record->event.tid)) {
 		return;
 	} else if (!(detail->name = name_in_use(region.mapping))) {
-		bool is_own_read = detail->range.op == DISK_OP_READ && record->event.tid < OUTSIDE_ID;
+		bool is_own_read =
+			detail->range.op == DISK_OP_READ && record->event.tid < OUTSIDE_ID;
 		bool sees_everything = settings.scope == SCOPE_SYSTEM && !settings.outside_pid;
 
-		detail->name = is_block_device(inode)		 ? NAME_METADATA
+		detail->name = is_block_device(inode)		? NAME_METADATA
 			       : is_own_read || sees_everything ? name_inode(inode)
-								 : NAME_OUTSIDE;
+								: NAME_OUTSIDE;
 	}
 	if (detail->name >= FIXED_NAME_COUNT)
 		detail->file_offset = page->offset;
@@ -256,7 +277,8 @@ __noinline int describe_bio(__u64 address, __u32 has_pages, struct detailed_reco
 	} else if (is_paged && !is_metadata) {
 		describe_cached_bio(record, &page);
 	} else if (is_journal_thread(task)) {
-		__u32 device = BPF_CORE_READ(mapping, host, i_rdev) ?: BPF_CORE_READ(bio, bi_bdev, bd_dev);
+		__u32 device =
+			BPF_CORE_READ(mapping, host, i_rdev) ?: BPF_CORE_READ(bio, bi_bdev, bd_dev);
 		const struct flusher *flusher = flusher_of(device);
 
 		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_JOURNAL;
@@ -264,12 +286,15 @@ __noinline int describe_bio(__u64 address, __u32 has_pages, struct detailed_reco
 			blame(record, &flusher->thread);
 	} else if (!is_traced_id(record->event.tid)) {
 		return 0;
-	} else if (is_metadata || (!((__u64)mapping & 1) && is_block_device(BPF_CORE_READ(mapping, host)))) {
+	} else if (is_metadata ||
+		   (!((__u64)mapping & 1) && is_block_device(BPF_CORE_READ(mapping, host)))) {
 		detail->name = NAME_METADATA;
-	} else if (record->event.tid > OUTSIDE_ID) { /* a kernel thread, which may be working for anyone */
+	} else if (record->event.tid >
+		   OUTSIDE_ID) { /* a kernel thread, which may be working for anyone */
 		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
 	} else {
-		detail->name = has_pages ? name_direct_file(bio) : name_by_call(task, detail->range.op);
+		detail->name =
+			has_pages ? name_direct_file(bio) : name_by_call(task, detail->range.op);
 	}
 	return 0;
 }

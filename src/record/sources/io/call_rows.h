@@ -14,9 +14,10 @@ struct finished_call {
 
 /* The first values of any of its rows. `op` is a string of the trace. */
 #define CALL_ROW(finished, op)                                                                     \
-	(int64_t)(finished)->event->call.start_ns,                                                     \
-		[IO_DURATION] = (int64_t)((finished)->event->time_ns - (finished)->event->call.start_ns),  \
-		[IO_CPU] = (finished)->event->cpu, [IO_TID] = (finished)->event->tid,                      \
+	(int64_t)(finished)->event->call.start_ns,                                                 \
+		[IO_DURATION] =                                                                    \
+			(int64_t)((finished)->event->time_ns - (finished)->event->call.start_ns),  \
+		[IO_CPU] = (finished)->event->cpu, [IO_TID] = (finished)->event->tid,              \
 		[IO_STACK] = (finished)->stack, [IO_OP] = (op)
 
 void call_write_file_rows(const struct finished_call *call, struct names *names);

@@ -22,7 +22,8 @@ static __always_inline bool is_memory_op_wanted(__u8 op)
 
 static __always_inline bool is_call_wanted(__u8 op)
 {
-	return (settings.events & FLAG_SYSCALL) || is_file_op_wanted(op) || is_socket_op_wanted(op) || is_memory_op_wanted(op);
+	return (settings.events & FLAG_SYSCALL) || is_file_op_wanted(op) ||
+	       is_socket_op_wanted(op) || is_memory_op_wanted(op);
 }
 
 /* Only memory that is in no file counts. Returns what the call does to that, or OP_NONE. */
@@ -41,16 +42,19 @@ static __always_inline __u8 begin_memory_op(struct thread_io *io, struct task_st
 	}
 	struct vm_area_struct *area = (void *)find_area(io->arguments[1]);
 
-	if (!area || (BPF_CORE_READ(area, vm_file) && BPF_CORE_READ(area, vm_file, f_inode, i_nlink)))
+	if (!area ||
+	    (BPF_CORE_READ(area, vm_file) && BPF_CORE_READ(area, vm_file, f_inode, i_nlink)))
 		return OP_NONE;
-	if (op == OP_COMMIT && (!(third & VM_ACCESS) || (BPF_CORE_READ(area, vm_flags) & VM_ACCESS)))
+	if (op == OP_COMMIT &&
+	    (!(third & VM_ACCESS) || (BPF_CORE_READ(area, vm_flags) & VM_ACCESS)))
 		return OP_NONE;
 	return op == OP_DECOMMIT && third != MADV_DONTNEED && third != MADV_FREE ? OP_NONE : op;
 }
 
 static __always_inline __u64 name_operand(const __u64 *arguments, const struct operand_plan *plan)
 {
-	return name_given(plan->descriptor ? (int)argument_at(arguments, plan->descriptor) : AT_FDCWD,
+	return name_given(plan->descriptor ? (int)argument_at(arguments, plan->descriptor)
+					   : AT_FDCWD,
 			  argument_at(arguments, plan->path));
 }
 
@@ -62,13 +66,16 @@ __noinline int begin_operand(struct thread_io *io, __u32 is_second)
 	const struct call_plan *call = plan_of(io->call.event.call.number);
 	const struct operand_plan *plan = is_second ? &call->second : &call->first;
 	struct file_use *use = &io->call.detail.call.files[is_second & 1];
-	__s64 offset = plan->offset && call->op != OP_COPY ? argument_at(io->arguments, plan->offset) : NO_OFFSET;
+	__s64 offset = plan->offset && call->op != OP_COPY
+			       ? argument_at(io->arguments, plan->offset)
+			       : NO_OFFSET;
 
 	use->offset = offset;
 	if (plan->path) {
 		use->name = name_operand(io->arguments, plan);
 	} else if (plan->descriptor) {
-		struct file *file = open_file(bpf_get_current_task_btf(), argument_at(io->arguments, plan->descriptor));
+		struct file *file = open_file(bpf_get_current_task_btf(),
+					      argument_at(io->arguments, plan->descriptor));
 
 		io->files[is_second & 1] = (__u64)file;
 		if (is_file_op_wanted(call->op))
@@ -81,7 +88,8 @@ static __always_inline void begin_flush(struct thread_io *io)
 {
 	const struct event_record *event = &io->call.event;
 	struct file_use *use = &io->call.detail.call.files[0];
-	struct vm_area_struct *area = event->call.number == __NR_msync ? (void *)find_area(io->arguments[1]) : NULL;
+	struct vm_area_struct *area =
+		event->call.number == __NR_msync ? (void *)find_area(io->arguments[1]) : NULL;
 
 	if (area) {
 		io->files[0] = (__u64)BPF_CORE_READ(area, vm_file);
@@ -92,7 +100,8 @@ static __always_inline void begin_flush(struct thread_io *io)
 	struct file *file = (void *)io->files[0];
 	__u32 device = BPF_CORE_READ(file, f_inode, i_sb, s_dev);
 
-	*flusher_of(device) = (struct flusher){ { bpf_ktime_get_boot_ns(), event->pid, event->tid }, device };
+	*flusher_of(device) =
+		(struct flusher){ { bpf_ktime_get_boot_ns(), event->pid, event->tid }, device };
 }
 
 __noinline int begin_call(struct thread_io *io, int number)
@@ -114,7 +123,8 @@ __noinline int begin_call(struct thread_io *io, int number)
 		return 0;
 	}
 	/* Of all that fcntl does, only its locks that wait are operations. */
-	if (number == __NR_fcntl && (int)io->arguments[2] != F_SETLKW && (int)io->arguments[2] != F_OFD_SETLKW)
+	if (number == __NR_fcntl && (int)io->arguments[2] != F_SETLKW &&
+	    (int)io->arguments[2] != F_OFD_SETLKW)
 		return 0;
 	if (!is_file_op_wanted(op) && !is_socket_op_wanted(op))
 		return 0;
@@ -145,7 +155,8 @@ __noinline int end_operand(struct thread_io *io, __u32 is_second)
 		use->name = name_operand(io->arguments, plan);
 	/* Counting back from the end is right for appends too. */
 	if (use->name && use->offset == NO_OFFSET && call->op >= OP_READ && call->op <= OP_COPY) {
-		__s64 end = call->op == OP_COPY && pointer ? user_word(pointer, 0) : BPF_CORE_READ(file, f_pos);
+		__s64 end = call->op == OP_COPY && pointer ? user_word(pointer, 0)
+							   : BPF_CORE_READ(file, f_pos);
 
 		use->offset = end >= moved ? end - moved : NO_OFFSET;
 	}
@@ -162,7 +173,8 @@ static __always_inline void end_open(struct thread_io *io, const struct call_pla
 	if (call->result < 0)
 		begin_operand(io, false);
 	else
-		describe_file(open_file(bpf_get_current_task_btf(), call->result), NO_OFFSET, &detail->files[0]);
+		describe_file(open_file(bpf_get_current_task_btf(), call->result), NO_OFFSET,
+			      &detail->files[0]);
 }
 
 __noinline int end_transfer(struct thread_io *io)
@@ -173,14 +185,19 @@ __noinline int end_transfer(struct thread_io *io)
 	struct call_detail *detail = &io->call.detail.call;
 	bool is_batch = call->number == __NR_sendmmsg || call->number == __NR_recvmmsg;
 
-	if (call->result <= 0 || (call->op == OP_RECEIVE && (argument_at(io->arguments, plan_of(call->number)->flags) & (MSG_PEEK | MSG_ERRQUEUE))))
+	if (call->result <= 0 ||
+	    (call->op == OP_RECEIVE && (argument_at(io->arguments, plan_of(call->number)->flags) &
+					(MSG_PEEK | MSG_ERRQUEUE))))
 		return 0;
 	describe_socket(io->files[0], call->op == OP_WRITE || call->op == OP_SEND, &detail->socket);
 	if (call->op == OP_COPY)
 		describe_socket(io->files[1], true, &detail->socket);
 	if (!detail->socket.family || call->op < OP_SEND)
 		return 0;
-	read_peer(call->number == __NR_sendto || call->number == __NR_recvfrom ? io->arguments[5] : user_word(io->arguments[2], 0), &detail->socket);
+	read_peer(call->number == __NR_sendto || call->number == __NR_recvfrom
+			  ? io->arguments[5]
+			  : user_word(io->arguments[2], 0),
+		  &detail->socket);
 	if (is_batch)
 		detail->size = bytes_of_messages(io->arguments[2], call->result);
 	return 0;
@@ -234,7 +251,8 @@ int call_enter(__u64 *arguments)
 	event_set_thread(event, task, thread);
 	begin_call(io, number);
 	event->call.start_ns = bpf_ktime_get_boot_ns();
-	if ((settings.events & FLAG_SYSCALL) && (number == __NR_exit || number == __NR_exit_group)) {
+	if ((settings.events & FLAG_SYSCALL) &&
+	    (number == __NR_exit || number == __NR_exit_group)) {
 		event->time_ns = event->call.start_ns;
 		event->cpu = bpf_get_smp_processor_id();
 		if (settings.stacks & STACKS_SYSCALL)
@@ -265,7 +283,8 @@ int call_exit(__u64 *arguments)
 		event->time_ns = bpf_ktime_get_boot_ns();
 		event->cpu = bpf_get_smp_processor_id();
 		if ((settings.stacks & CALL_STACKS) && (settings.stacks & stacks))
-			send_with_remembered_stacks(arguments, event, known_thread(task), SITE_CALL);
+			send_with_remembered_stacks(arguments, event, known_thread(task),
+						    SITE_CALL);
 		else
 			event_send(event, sizeof(io->call));
 	}

@@ -25,7 +25,8 @@ struct call_source {
 	struct id_map addresses;  /* strings, by IPv4 address */
 };
 
-struct call_source *call_source_new(struct trace_writer *writer, struct names *names, unsigned flags)
+struct call_source *call_source_new(struct trace_writer *writer, struct names *names,
+				    unsigned flags)
 {
 	struct call_source *source = g_new(struct call_source, 1);
 
@@ -74,12 +75,14 @@ static uint32_t name_address(struct call_source *source, int family, const uint8
 
 	memcpy(&address, bytes, sizeof(address));
 	if (family == AF_INET6 && !IN6_IS_ADDR_V4MAPPED(&address))
-		return trace_write_string(source->writer, inet_ntop(family, bytes, text, sizeof(text)));
+		return trace_write_string(source->writer,
+					  inet_ntop(family, bytes, text, sizeof(text)));
 	uint32_t short_address = address.s6_addr32[family == AF_INET ? 0 : 3];
 	uint32_t id = id_map_get(&source->addresses, short_address, 0);
 
 	if (!id) {
-		id = trace_write_string(source->writer, inet_ntop(AF_INET, &short_address, text, sizeof(text)));
+		id = trace_write_string(source->writer,
+					inet_ntop(AF_INET, &short_address, text, sizeof(text)));
 		id_map_cache(&source->addresses, short_address, 0, id);
 	}
 	return id;
@@ -106,15 +109,20 @@ static void write_network_row(struct call_source *source, const struct finished_
 {
 	const struct socket_use *socket = &call->detail->socket;
 	const struct call *made = &call->event->call;
-	bool is_batch = call->event->kind == RECORD_CALL && (made->number == SYS_sendmmsg || made->number == SYS_recvmmsg);
+	bool is_batch = call->event->kind == RECORD_CALL &&
+			(made->number == SYS_sendmmsg || made->number == SYS_recvmmsg);
 
 	trace_write(source->writer, EVENT_NETWORK_IO,
-		    CALL_ROW(call, trace_write_word(source->writer, socket->is_sending ? "send" : "receive")),
-		    [NETWORK_PROTOCOL] = trace_write_word(source->writer, name_protocol(socket->protocol)),
+		    CALL_ROW(call, trace_write_word(source->writer,
+						    socket->is_sending ? "send" : "receive")),
+		    [NETWORK_PROTOCOL] =
+			    trace_write_word(source->writer, name_protocol(socket->protocol)),
 		    [NETWORK_BYTES] = is_batch ? call->detail->size : made->result,
-		    [NETWORK_LOCAL_ADDRESS] = name_address(source, socket->family, socket->local_address),
+		    [NETWORK_LOCAL_ADDRESS] =
+			    name_address(source, socket->family, socket->local_address),
 		    [NETWORK_LOCAL_PORT] = ntohs(socket->local_port),
-		    [NETWORK_REMOTE_ADDRESS] = name_address(source, socket->family, socket->remote_address),
+		    [NETWORK_REMOTE_ADDRESS] =
+			    name_address(source, socket->family, socket->remote_address),
 		    [NETWORK_REMOTE_PORT] = ntohs(socket->remote_port));
 }
 
@@ -124,7 +132,10 @@ void call_source_write(struct call_source *source, const struct event_record *ev
 	const struct call *made = &event->call;
 	bool is_system_call = event->kind == RECORD_CALL;
 	struct finished_call call = {
-		source->writer, event, detail, stack,
+		source->writer,
+		event,
+		detail,
+		stack,
 		is_system_call ? name_system_call(source, made->number)
 			       : trace_write_word(source->writer, uring_ops[made->number].name),
 		trace_write_word(source->writer, name_error(made->result)),
@@ -138,5 +149,6 @@ void call_source_write(struct call_source *source, const struct event_record *ev
 		write_network_row(source, &call);
 	if (is_system_call && (source->flags & FLAG_SYSCALL))
 		trace_write(source->writer, EVENT_SYSTEM_CALL, CALL_ROW(&call, call.name),
-			    [CALL_NUMBER] = MAX(made->number, NOT_APPLICABLE), [CALL_RESULT] = made->result, [CALL_ERROR] = call.error);
+			    [CALL_NUMBER] = MAX(made->number, NOT_APPLICABLE),
+			    [CALL_RESULT] = made->result, [CALL_ERROR] = call.error);
 }

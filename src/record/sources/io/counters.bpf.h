@@ -38,7 +38,8 @@ int final_counts(__u64 *arguments)
 	if (!thread || (task->flags & PF_KTHREAD) || task->signal->live.counter)
 		return 0;
 	/* The process's own counts are of the threads that have left its list. */
-	struct fault_sum sum = { &process->thread_head, &process->thread_head, task->signal->min_flt, task->signal->maj_flt };
+	struct fault_sum sum = { &process->thread_head, &process->thread_head,
+				 task->signal->min_flt, task->signal->maj_flt };
 
 	bpf_loop(MOST_THREADS, add_thread, &sum, 0);
 	event_begin(&event, RECORD_FINAL_COUNTS);

@@ -59,7 +59,8 @@ static GHashTable *new_readings(void)
 	return g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
-struct counter_source *counter_source_new(struct trace_writer *writer, const struct processes *processes, unsigned flags)
+struct counter_source *counter_source_new(struct trace_writer *writer,
+					  const struct processes *processes, unsigned flags)
 {
 	struct counter_source *source = g_new(struct counter_source, 1);
 
@@ -73,10 +74,12 @@ void counter_source_free(struct counter_source *source)
 	g_free(source);
 }
 
-static void write_value(struct counter_source *source, int64_t time_ns, uint32_t pid, const char *name, int64_t value)
+static void write_value(struct counter_source *source, int64_t time_ns, uint32_t pid,
+			const char *name, int64_t value)
 {
-	trace_write(source->writer, EVENT_COUNTER, time_ns, [COUNTER_PID] = pid,
-		    [COUNTER_NAME] = trace_write_word(source->writer, name), [COUNTER_VALUE] = value);
+	trace_write(
+		source->writer, EVENT_COUNTER, time_ns, [COUNTER_PID] = pid,
+		[COUNTER_NAME] = trace_write_word(source->writer, name), [COUNTER_VALUE] = value);
 }
 
 /* This and the next give -1 for what is not there, as a zombie's memory is not. */
@@ -93,12 +96,15 @@ static int64_t labelled_value(const char *text, const struct counter *counter)
 {
 	const char *at = text ? strstr(text, counter->label) : NULL;
 
-	return at ? g_ascii_strtoll(at + strlen(counter->label), NULL, 10) * counter->unit_or_place : -1;
+	return at ? g_ascii_strtoll(at + strlen(counter->label), NULL, 10) * counter->unit_or_place
+		  : -1;
 }
 
-static struct readings *read_counters(struct counter_source *source, uint32_t pid, unsigned flags, int64_t now_ns)
+static struct readings *read_counters(struct counter_source *source, uint32_t pid, unsigned flags,
+				      int64_t now_ns)
 {
-	g_autofree char *text = pid ? file_read_text("/proc/%u/status", pid) : file_read_text("/proc/meminfo");
+	g_autofree char *text =
+		pid ? file_read_text("/proc/%u/status", pid) : file_read_text("/proc/meminfo");
 	g_autofree char *stat = pid ? file_read_text("/proc/%u/stat", pid) : NULL;
 	const struct readings *last = g_hash_table_lookup(source->readings, GUINT_TO_POINTER(pid));
 	struct readings *readings = g_new(struct readings, 1);
@@ -108,10 +114,11 @@ static struct readings *read_counters(struct counter_source *source, uint32_t pi
 		const struct counter *counter = &counters[i];
 		int64_t value = !(counter->flags & flags) ? -1
 				: counter->label	  ? labelled_value(text, counter)
-							  : stat_field(stat, counter->unit_or_place);
+						 : stat_field(stat, counter->unit_or_place);
 
 		readings->values[i] = value;
-		if (value >= 0 && (!last || last->start != readings->start || last->values[i] != value))
+		if (value >= 0 &&
+		    (!last || last->start != readings->start || last->values[i] != value))
 			write_value(source, now_ns, pid, counter->name, value);
 	}
 	return readings;
@@ -130,7 +137,8 @@ void counter_source_poll(struct counter_source *source, int64_t now_ns)
 	for (unsigned i = 0; i < pids->len; i++) {
 		uint32_t pid = g_array_index(pids, uint32_t, i);
 
-		g_hash_table_insert(readings, GUINT_TO_POINTER(pid), read_counters(source, pid, process_flags, now_ns));
+		g_hash_table_insert(readings, GUINT_TO_POINTER(pid),
+				    read_counters(source, pid, process_flags, now_ns));
 	}
 	g_hash_table_unref(source->readings);
 	source->readings = readings;
@@ -140,7 +148,10 @@ void counter_source_write_final(struct counter_source *source, const struct even
 {
 	int64_t time_ns = (int64_t)event->time_ns;
 
-	write_value(source, time_ns, event->pid, PEAK_WORKING_SET, (int64_t)event->final_counts.peak_resident_pages * PAGE_BYTES);
-	write_value(source, time_ns, event->pid, SOFT_FAULTS, (int64_t)event->final_counts.soft_faults);
-	write_value(source, time_ns, event->pid, HARD_FAULTS, (int64_t)event->final_counts.hard_faults);
+	write_value(source, time_ns, event->pid, PEAK_WORKING_SET,
+		    (int64_t)event->final_counts.peak_resident_pages * PAGE_BYTES);
+	write_value(source, time_ns, event->pid, SOFT_FAULTS,
+		    (int64_t)event->final_counts.soft_faults);
+	write_value(source, time_ns, event->pid, HARD_FAULTS,
+		    (int64_t)event->final_counts.hard_faults);
 }

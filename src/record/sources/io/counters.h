@@ -6,7 +6,8 @@
 struct counter_source;
 
 /* Borrows both. `flags` are of enum event_flag, and may ask for none. */
-struct counter_source *counter_source_new(struct trace_writer *writer, const struct processes *processes, unsigned flags);
+struct counter_source *counter_source_new(struct trace_writer *writer,
+					  const struct processes *processes, unsigned flags);
 void counter_source_free(struct counter_source *source);
 
 void counter_source_poll(struct counter_source *source, int64_t now_ns);

@@ -28,7 +28,8 @@ enum {
 	NO_SIZE = -1,
 };
 
-/* The text that a program gave follows, and then the names on the way from there to the root, each ending in NUL. */
+/* The text that a program gave follows, and then the names on the way from there to the root, each
+ * ending in NUL. */
 struct name_record {
 	__u64 name;
 	__u32 device; /* if the way ends at the root of that file system, wherever it is mounted */
@@ -137,7 +138,8 @@ struct bio_detail {
 	struct disk_range range;
 	__u64 name;
 	__s64 file_offset;
-	__u64 inferred_ns; /* when that thread did what makes it responsible; 0 if it queued this itself */
+	__u64 inferred_ns; /* when that thread did what makes it responsible; 0 if it queued this
+			      itself */
 	__u8 needs_flush;
 	__u8 is_recorders;
 };

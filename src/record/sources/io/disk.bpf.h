@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Disk I/O. A bio is described as it is queued, when its cause is still at hand. The requests that
- * the disk gets carry only their sectors, and the recorder matches the two, however they were merged or split.
+ * the disk gets carry only their sectors, and the recorder matches the two, however they were
+ * merged or split.
  */
 #pragma once
 
@@ -44,7 +45,8 @@ static __always_inline __u32 stacks_of_bio(const struct bio_detail *detail)
 }
 
 /* Apart, so that its frame and those of naming a file do not add up past the limit. */
-static __noinline void send_bio_with_stacks(void *arguments, struct event_record *event, const struct thread_state *thread)
+static __noinline void send_bio_with_stacks(void *arguments, struct event_record *event,
+					    const struct thread_state *thread)
 {
 	send_with_remembered_stacks(arguments, event, thread, SITE_BIO);
 }
@@ -58,31 +60,39 @@ int disk_bio_queued(__u64 *arguments)
 	__u32 flags = bio->bi_opf;
 
 	/* A device without requests, such as a logical volume, queues bios of its own on a disk. */
-	if (!is_recording || !record || !BPF_CORE_READ(bio, bi_bdev, bd_disk, queue, mq_ops) || disk_op_of(flags) == DISK_OP_OTHER)
+	if (!is_recording || !record || !BPF_CORE_READ(bio, bi_bdev, bd_disk, queue, mq_ops) ||
+	    disk_op_of(flags) == DISK_OP_OTHER)
 		return 0;
 	bool is_in_interrupt = !task->pid || !kernel_stack_depth(task, arguments);
-	const struct thread_state *thread = is_in_interrupt ? NULL : settings.scope == SCOPE_SYSTEM ? traced_thread(task) : scoped_thread(task);
+	const struct thread_state *thread = is_in_interrupt		     ? NULL
+					    : settings.scope == SCOPE_SYSTEM ? traced_thread(task)
+									     : scoped_thread(task);
 	struct bio_detail *detail = &record->detail.bio;
 
 	event_begin(&record->event, RECORD_BIO);
 	event_set_thread(&record->event, task, thread);
 	*detail = (struct bio_detail){
-		{ (__u64)BPF_CORE_READ(bio, bi_bdev, bd_disk), bio->bi_iter.bi_sector, bio->bi_iter.bi_size, disk_op_of(flags) },
+		{ (__u64)BPF_CORE_READ(bio, bi_bdev, bd_disk), bio->bi_iter.bi_sector,
+		  bio->bi_iter.bi_size, disk_op_of(flags) },
 		.file_offset = NO_OFFSET,
-		.needs_flush = HAS_REQUEST_FLAG(flags, __REQ_PREFLUSH) | HAS_REQUEST_FLAG(flags, __REQ_FUA),
+		.needs_flush = HAS_REQUEST_FLAG(flags, __REQ_PREFLUSH) |
+			       HAS_REQUEST_FLAG(flags, __REQ_FUA),
 		.is_recorders = thread && thread->is_recorder,
 	};
-	describe_bio(address_of(bio), detail->range.bytes && (flags & REQUEST_OP_MASK) <= REQ_OP_WRITE, record);
+	describe_bio(address_of(bio),
+		     detail->range.bytes && (flags & REQUEST_OP_MASK) <= REQ_OP_WRITE, record);
 	if (!is_traced_id(record->event.tid))
 		return 0;
-	if ((settings.stacks & DISK_STACKS) && (settings.stacks & stacks_of_bio(detail)) && thread && !detail->inferred_ns && !detail->is_recorders)
+	if ((settings.stacks & DISK_STACKS) && (settings.stacks & stacks_of_bio(detail)) &&
+	    thread && !detail->inferred_ns && !detail->is_recorders)
 		send_bio_with_stacks(arguments, &record->event, thread);
 	else
 		event_send(&record->event, sizeof(*record));
 	return 0;
 }
 
-static __always_inline int send_request(struct request *request, enum request_step step, bool has_failed)
+static __always_inline int send_request(struct request *request, enum request_step step,
+					bool has_failed)
 {
 	struct gendisk *disk = BPF_CORE_READ(request, q, disk);
 	enum disk_op op = disk_op_of(request->cmd_flags);
@@ -91,8 +101,11 @@ static __always_inline int send_request(struct request *request, enum request_st
 	if (!is_recording || !disk || op == DISK_OP_OTHER)
 		return 0;
 	event_begin(&record.event, RECORD_DISK_REQUEST);
-	record.detail.request = (struct request_detail){ { (__u64)disk, request->__sector, request->__data_len, op },
-							 address_of(request), step, has_failed };
+	record.detail.request = (struct request_detail){ { (__u64)disk, request->__sector,
+							   request->__data_len, op },
+							 address_of(request),
+							 step,
+							 has_failed };
 	if (step == REQUEST_ISSUED)
 		BPF_CORE_READ_STR_INTO(&record.detail.request.disk_name, disk, disk_name);
 	event_send(&record.event, sizeof(record));

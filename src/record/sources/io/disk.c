@@ -23,7 +23,8 @@ struct disk_source {
 	struct trace_writer *writer;
 	struct names *names;
 	bool is_whole_system;
-	/* Both by the kernel's address. It uses those of requests again and again, so they are kept. */
+	/* Both by the kernel's address. It uses those of requests again and again, so they are
+	 * kept. */
 	GHashTable *disks;
 	GHashTable *requests;
 };
@@ -47,11 +48,13 @@ static void free_request(void *request)
 	g_free(request);
 }
 
-struct disk_source *disk_source_new(struct trace_writer *writer, struct names *names, bool is_whole_system)
+struct disk_source *disk_source_new(struct trace_writer *writer, struct names *names,
+				    bool is_whole_system)
 {
 	struct disk_source *source = g_new(struct disk_source, 1);
 
-	*source = (struct disk_source){ writer, names, is_whole_system, g_hash_table_new_full(NULL, NULL, NULL, free_disk),
+	*source = (struct disk_source){ writer, names, is_whole_system,
+					g_hash_table_new_full(NULL, NULL, NULL, free_disk),
 					g_hash_table_new_full(NULL, NULL, NULL, free_request) };
 	return source;
 }
@@ -115,7 +118,9 @@ static bool continues(const struct disk_work *last, const struct disk_work *next
 {
 	return last->file == next->file && last->tid == next->tid && last->stack == next->stack &&
 	       !last->cause_ns == !next->cause_ns &&
-	       next->file_offset == (last->file_offset == NO_OFFSET ? NO_OFFSET : last->file_offset + last->bytes);
+	       next->file_offset == (last->file_offset == NO_OFFSET
+					     ? NO_OFFSET
+					     : last->file_offset + last->bytes);
 }
 
 static void gather_parts(struct request *request, struct disk_range range)
@@ -124,12 +129,15 @@ static void gather_parts(struct request *request, struct disk_range range)
 
 	while (range.bytes) {
 		struct disk_work part = queued_bios_take(request->disk->bios, range);
-		struct disk_work *last = parts->len ? &g_array_index(parts, struct disk_work, parts->len - 1) : NULL;
+		struct disk_work *last =
+			parts->len ? &g_array_index(parts, struct disk_work, parts->len - 1) : NULL;
 
 		range.sector += (uint64_t)part.bytes / SECTOR_BYTES;
 		range.bytes -= part.bytes;
-		/* Discards are merged even if they lie apart, and only the first one's place is given. */
-		if (last && (continues(last, &part) || (range.op == DISK_OP_DISCARD && !part.tid))) {
+		/* Discards are merged even if they lie apart, and only the first one's place is
+		 * given. */
+		if (last &&
+		    (continues(last, &part) || (range.op == DISK_OP_DISCARD && !part.tid))) {
 			last->bytes += part.bytes;
 			last->queued_ns = MIN(last->queued_ns, part.queued_ns);
 		} else {
@@ -153,27 +161,35 @@ static void gather_flush(struct request *request)
 }
 
 /* `outcome` is NULL for success. */
-static void end_request(struct disk_source *source, struct request *request, int64_t end_ns, const char *outcome)
+static void end_request(struct disk_source *source, struct request *request, int64_t end_ns,
+			const char *outcome)
 {
 	struct trace_writer *writer = source->writer;
 	bool is_first = true;
 
 	for (unsigned i = 0; i < request->parts->len; i++) {
 		const struct disk_work *part = &g_array_index(request->parts, struct disk_work, i);
-		int64_t queued_ns = part->tid && part->queued_ns ? part->queued_ns : request->issued_ns;
+		int64_t queued_ns =
+			part->tid && part->queued_ns ? part->queued_ns : request->issued_ns;
 
 		if (part->is_recorders || (!part->tid && !source->is_whole_system))
 			continue;
-		trace_write(writer, EVENT_DISK_IO, queued_ns, [IO_DURATION] = end_ns - queued_ns, [IO_CPU] = part->cpu,
+		trace_write(writer, EVENT_DISK_IO,
+			    queued_ns, [IO_DURATION] = end_ns - queued_ns, [IO_CPU] = part->cpu,
 			    [IO_TID] = part->tid ?: OUTSIDE_PID, [IO_STACK] = part->stack,
-			    [IO_OP] = trace_write_word(writer, op_words[part->op]), [TRANSFER_DISK] = request->disk->name,
-			    [TRANSFER_OFFSET] = part->bytes ? (int64_t)part->sector * SECTOR_BYTES : NOT_APPLICABLE,
+			    [IO_OP] = trace_write_word(writer, op_words[part->op]),
+			    [TRANSFER_DISK] = request->disk->name,
+			    [TRANSFER_OFFSET] = part->bytes ? (int64_t)part->sector * SECTOR_BYTES
+							    : NOT_APPLICABLE,
 			    [TRANSFER_BYTES] = part->bytes,
 			    [TRANSFER_FILE] = part->file ?: trace_write_word(writer, FILE_OUTSIDE),
-			    [TRANSFER_FILE_OFFSET] = part->file_offset, [TRANSFER_QUEUED] = request->issued_ns - queued_ns,
+			    [TRANSFER_FILE_OFFSET] = part->file_offset,
+			    [TRANSFER_QUEUED] = request->issued_ns - queued_ns,
 			    [TRANSFER_DEPTH] = request->depth,
-			    [TRANSFER_CAUSE_AGE] = part->cause_ns ? MAX(queued_ns - part->cause_ns, 1) : 0,
-			    [TRANSFER_IS_MERGED] = !is_first, [TRANSFER_OUTCOME] = trace_write_word(writer, outcome));
+			    [TRANSFER_CAUSE_AGE] =
+				    part->cause_ns ? MAX(queued_ns - part->cause_ns, 1) : 0,
+			    [TRANSFER_IS_MERGED] = !is_first,
+			    [TRANSFER_OUTCOME] = trace_write_word(writer, outcome));
 		is_first = false;
 	}
 	if (request->parts->len)
@@ -211,7 +227,8 @@ void disk_source_write(struct disk_source *source, const struct record *record)
 	else if (detail->step == REQUEST_REQUEUED)
 		request->is_requeued = request->parts->len > 0;
 	else
-		end_request(source, request, (int64_t)record->event->time_ns, detail->has_failed ? "error" : NULL);
+		end_request(source, request, (int64_t)record->event->time_ns,
+			    detail->has_failed ? "error" : NULL);
 }
 
 void disk_source_finish(struct disk_source *source)
@@ -219,6 +236,7 @@ void disk_source_finish(struct disk_source *source)
 	GHashTableIter each;
 	struct request *request;
 
-	for (g_hash_table_iter_init(&each, source->requests); g_hash_table_iter_next(&each, NULL, (void **)&request);)
+	for (g_hash_table_iter_init(&each, source->requests);
+	     g_hash_table_iter_next(&each, NULL, (void **)&request);)
 		end_request(source, request, request->issued_ns, OUTCOME_UNFINISHED);
 }

@@ -10,7 +10,8 @@
 struct disk_source;
 
 /* Borrows both. Unless it `is_whole_system`, what no traced thread caused gets no row. */
-struct disk_source *disk_source_new(struct trace_writer *writer, struct names *names, bool is_whole_system);
+struct disk_source *disk_source_new(struct trace_writer *writer, struct names *names,
+				    bool is_whole_system);
 void disk_source_free(struct disk_source *source);
 
 /* These take a RECORD_BIO and a RECORD_DISK_REQUEST. */

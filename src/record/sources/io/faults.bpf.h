@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Page faults. A tracepoint sees each begin, and a perf event sees it end, and knows if it was hard. */
+/* Page faults. A tracepoint sees each begin, and a perf event sees it end, and knows if it was
+ * hard. */
 #pragma once
 
 #include "record/sources/io/thread_io.bpf.h"
@@ -19,7 +20,8 @@ static __always_inline int begin_fault(__u64 *arguments)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	/* Reading a user's stack from here can fault too, in the middle of a real one. */
-	struct thread_io *io = !task->pagefault_disabled && watched_thread(task) ? new_io_of(task) : NULL;
+	struct thread_io *io =
+		!task->pagefault_disabled && watched_thread(task) ? new_io_of(task) : NULL;
 
 	if (!io)
 		return 0;
@@ -53,7 +55,8 @@ static __always_inline enum fault_type type_of_soft_fault(struct vm_area_struct 
 }
 
 /* Returns the thread, if its fault is wanted. */
-static __always_inline const struct thread_state *describe_fault(__u64 address, enum record_kind kind, struct detailed_record *record)
+static __always_inline const struct thread_state *
+describe_fault(__u64 address, enum record_kind kind, struct detailed_record *record)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	const struct thread_state *thread = watched_thread(task);
@@ -77,9 +80,12 @@ static __always_inline const struct thread_state *describe_fault(__u64 address, 
 	if (kind == RECORD_SOFT_FAULT)
 		detail->type = type_of_soft_fault(area, io ? io->fault_code : 0);
 	if (file) {
-		describe_file(file, offset_in_file(area, address) & -KERNEL_PAGE_SIZE, &detail->file);
+		describe_file(file, offset_in_file(area, address) & -KERNEL_PAGE_SIZE,
+			      &detail->file);
 	} else {
-		detail->file.name = !area ? NAME_UNKNOWN : kind == RECORD_HARD_FAULT ? NAME_SWAP : NAME_ANONYMOUS;
+		detail->file.name = !area			? NAME_UNKNOWN
+				    : kind == RECORD_HARD_FAULT ? NAME_SWAP
+								: NAME_ANONYMOUS;
 		detail->file.offset = NO_OFFSET;
 	}
 	return thread;
@@ -98,7 +104,8 @@ SEC("perf_event")
 int on_hard_fault(struct bpf_perf_event_data *fault)
 {
 	struct detailed_record *record = this_cpus(&fault_records);
-	const struct thread_state *thread = record ? describe_fault(fault->address, RECORD_HARD_FAULT, record) : NULL;
+	const struct thread_state *thread =
+		record ? describe_fault(fault->address, RECORD_HARD_FAULT, record) : NULL;
 
 	if (!record || !thread)
 		return 0;
@@ -113,7 +120,8 @@ SEC("perf_event")
 int on_soft_fault(struct bpf_perf_event_data *fault)
 {
 	struct detailed_record *record = this_cpus(&fault_records);
-	const struct thread_state *thread = record ? describe_fault(fault->address, RECORD_SOFT_FAULT, record) : NULL;
+	const struct thread_state *thread =
+		record ? describe_fault(fault->address, RECORD_SOFT_FAULT, record) : NULL;
 
 	if (!record || !thread)
 		return 0;

@@ -49,19 +49,22 @@ struct error *fault_events_arm(struct fault_events *events)
 {
 	if (events->flags & FLAG_HARD_FAULTS)
 		TRY(replace(events->probes, true, &events->hard));
-	return events->flags & FLAG_ALL_FAULTS ? replace(events->probes, false, &events->soft) : NULL;
+	return events->flags & FLAG_ALL_FAULTS ? replace(events->probes, false, &events->soft)
+					       : NULL;
 }
 
-void fault_write(struct trace_writer *writer, struct names *names, const struct record *record, uint32_t stack)
+void fault_write(struct trace_writer *writer, struct names *names, const struct record *record,
+		 uint32_t stack)
 {
 	const struct event_record *event = record->event;
 	const struct fault_detail *detail = &record->detail->fault;
 
-	trace_write(writer, EVENT_PAGE_FAULT, (int64_t)event->fault.start_ns,
-		    [IO_DURATION] = (int64_t)(event->time_ns - event->fault.start_ns), [IO_CPU] = event->cpu,
-		    [IO_TID] = event->tid, [IO_STACK] = stack,
-		    [IO_OP] = trace_write_word(writer, type_words[detail->type]),
-		    [FAULT_ADDRESS] = (int64_t)event->fault.address,
-		    [FAULT_FILE] = names_string(names, detail->file.name), [FAULT_OFFSET] = detail->file.offset,
-		    [FAULT_BYTES] = (int64_t)detail->read_bytes);
+	trace_write(
+		writer, EVENT_PAGE_FAULT, (int64_t)event->fault.start_ns,
+		[IO_DURATION] = (int64_t)(event->time_ns - event->fault.start_ns),
+		[IO_CPU] = event->cpu, [IO_TID] = event->tid, [IO_STACK] = stack,
+		[IO_OP] = trace_write_word(writer, type_words[detail->type]),
+		[FAULT_ADDRESS] = (int64_t)event->fault.address,
+		[FAULT_FILE] = names_string(names, detail->file.name),
+		[FAULT_OFFSET] = detail->file.offset, [FAULT_BYTES] = (int64_t)detail->read_bytes);
 }

@@ -12,4 +12,5 @@ void fault_events_free(struct fault_events *events);
 /* Opens them on the CPUs that are online now. If that fails, any older ones stay. */
 struct error *fault_events_arm(struct fault_events *events);
 
-void fault_write(struct trace_writer *writer, struct names *names, const struct record *record, uint32_t stack);
+void fault_write(struct trace_writer *writer, struct names *names, const struct record *record,
+		 uint32_t stack);

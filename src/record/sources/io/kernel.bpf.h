@@ -209,5 +209,6 @@ static __always_inline __u64 user_word(__u64 address, __u64 otherwise)
 {
 	__u64 word;
 
-	return bpf_probe_read_user(&word, sizeof(word), (const void *)address) == 0 ? word : otherwise;
+	return bpf_probe_read_user(&word, sizeof(word), (const void *)address) == 0 ? word
+										    : otherwise;
 }

@@ -19,10 +19,12 @@ static uint64_t whole_pages(uint64_t bytes)
 	return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
 }
 
-static void write_row(const struct finished_call *call, enum call_op op, uint64_t address, uint64_t bytes)
+static void write_row(const struct finished_call *call, enum call_op op, uint64_t address,
+		      uint64_t bytes)
 {
 	if (bytes)
-		trace_write(call->writer, EVENT_ALLOCATION, CALL_ROW(call, trace_write_word(call->writer, op_words[op])),
+		trace_write(call->writer, EVENT_ALLOCATION,
+			    CALL_ROW(call, trace_write_word(call->writer, op_words[op])),
 			    [ALLOCATION_CALL] = call->name, [ALLOCATION_ADDRESS] = (int64_t)address,
 			    [ALLOCATION_BYTES] = (int64_t)bytes);
 }

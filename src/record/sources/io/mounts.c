@@ -86,7 +86,8 @@ static bool shows(const struct mount *mount, const char *device, const char *pat
 
 void mounts_place(struct mounts *mounts, uint32_t device, GString *path)
 {
-	g_autofree char *number = g_strdup_printf("%u:%u", device >> DEVICE_MINOR_BITS, device % (1U << DEVICE_MINOR_BITS));
+	g_autofree char *number = g_strdup_printf("%u:%u", device >> DEVICE_MINOR_BITS,
+						  device % (1U << DEVICE_MINOR_BITS));
 	const struct mount *widest = NULL;
 
 	if (clock_now_ns() - mounts->read_ns > STAYS_FRESH_NS)
@@ -94,7 +95,8 @@ void mounts_place(struct mounts *mounts, uint32_t device, GString *path)
 	for (unsigned i = 0; i < mounts->all->len; i++) {
 		const struct mount *mount = &g_array_index(mounts->all, struct mount, i);
 
-		if (shows(mount, number, path->str) && (!widest || strlen(mount->root) < strlen(widest->root)))
+		if (shows(mount, number, path->str) &&
+		    (!widest || strlen(mount->root) < strlen(widest->root)))
 			widest = mount;
 	}
 	g_autofree char *start = widest ? g_strdup(widest->point) : g_strdup_printf("(%s)", number);

@@ -11,7 +11,7 @@ struct mounts *mounts_new(const char *list_path);
 void mounts_free(struct mounts *mounts);
 
 /*
- * Turns a path from the root of the file system `device`, in the kernel's own numbering, into a full one.
- * If no mount shows that file, the path gets "(major:minor)" before it.
+ * Turns a path from the root of the file system `device`, in the kernel's own numbering, into a
+ * full one. If no mount shows that file, the path gets "(major:minor)" before it.
  */
 void mounts_place(struct mounts *mounts, uint32_t device, GString *path);

@@ -3,7 +3,8 @@
  * Names files. A name is a hash of the whole path, taken afresh each time, so that no rename can
  * outdate it. The path itself goes to the recorder only when its hash is new.
  *
- * The functions that are not static take pointers as numbers, so that the verifier goes through each only once.
+ * The functions that are not static take pointers as numbers, so that the verifier goes through
+ * each only once.
  */
 #pragma once
 
@@ -34,8 +35,9 @@ struct {
 struct path_walk {
 	struct dentry *dentry;
 	struct mount *mount;
-	struct dentry *mount_root; /* NULL without a mount, and the walk then stays in one file system */
-	const char *text;	   /* that a program gave, to go on from `dentry` */
+	struct dentry
+		*mount_root; /* NULL without a mount, and the walk then stays in one file system */
+	const char *text;    /* that a program gave, to go on from `dentry` */
 	__u64 hash;
 	__u64 given_size;
 	__u64 walked_size;
@@ -80,7 +82,8 @@ static long copy_text(__u32 index, struct path_walk *walk)
 	return !piece || read_text(piece, PIECE_BYTES, walk->text + done) < PIECE_BYTES;
 }
 
-static __always_inline void enter_mount(struct path_walk *walk, struct mount *mount, struct dentry *dentry)
+static __always_inline void enter_mount(struct path_walk *walk, struct mount *mount,
+					struct dentry *dentry)
 {
 	walk->dentry = dentry;
 	walk->mount = mount;
@@ -111,10 +114,12 @@ static __always_inline long step_up(struct path_walk *walk, bool is_copying)
 	if (size > PIECE_BYTES || walk->walked_size + size > LONGEST_PATH)
 		return 1;
 	if (is_copying) {
-		void *piece = bpf_dynptr_data(walk->record, walk->offset + walk->walked_size, PIECE_BYTES);
+		void *piece = bpf_dynptr_data(walk->record, walk->offset + walk->walked_size,
+					      PIECE_BYTES);
 
 		if (piece)
-			bpf_probe_read_kernel_str(piece, PIECE_BYTES, BPF_CORE_READ(dentry, d_name.name));
+			bpf_probe_read_kernel_str(piece, PIECE_BYTES,
+						  BPF_CORE_READ(dentry, d_name.name));
 	} else {
 		mix(walk, hash_and_length);
 	}
@@ -138,7 +143,10 @@ static __always_inline bool send_name(struct path_walk *walk, __u64 name)
 	struct dentry *dentry = walk->dentry;
 	struct bpf_dynptr record;
 
-	bpf_ringbuf_reserve_dynptr(&name_ring, sizeof(struct name_record) + walk->given_size + walk->walked_size + PIECE_BYTES, 0, &record);
+	bpf_ringbuf_reserve_dynptr(&name_ring,
+				   sizeof(struct name_record) + walk->given_size +
+					   walk->walked_size + PIECE_BYTES,
+				   0, &record);
 	struct name_record *header = bpf_dynptr_data(&record, 0, sizeof(*header));
 
 	if (!header) {
@@ -167,7 +175,8 @@ __noinline __u64 name_path(__u64 vfsmount, __u64 dentry, __u64 text, __u64 salt)
 	struct path_walk walk = { .text = (const char *)text, .hash = salt ^ vfsmount };
 
 	if (text)
-		bpf_loop(LONGEST_GIVEN_TEXT / (HASHED_PIECE_WORDS * sizeof(__u64)), hash_text, &walk, 0);
+		bpf_loop(LONGEST_GIVEN_TEXT / (HASHED_PIECE_WORDS * sizeof(__u64)), hash_text,
+			 &walk, 0);
 	if (walk.is_text_unreadable || !dentry)
 		return NAME_UNKNOWN;
 	enter_mount(&walk, mount, (void *)dentry);
@@ -193,8 +202,10 @@ static __always_inline bool is_terminal(__u32 device)
 	return major == 4 || major == 5 || (major >= 136 && major <= 143);
 }
 
-/* From Linux 6.7 on, overlayfs works through a file on a private mount, which has the program's path too. */
-static __always_inline const struct path *path_as_opened(struct file *file, struct vfsmount *vfsmount)
+/* From Linux 6.7 on, overlayfs works through a file on a private mount, which has the program's
+ * path too. */
+static __always_inline const struct path *path_as_opened(struct file *file,
+							 struct vfsmount *vfsmount)
 {
 	struct backing_file *backing = (void *)file;
 	struct mount *mount = CONTAINER_OF(vfsmount, struct mount, mnt);
@@ -243,7 +254,8 @@ __noinline __u64 name_given(int descriptor, __u64 text)
 				  : descriptor == AT_FDCWD ? &place->pwd
 							   : &folder->f_path;
 
-	return name_path((__u64)BPF_CORE_READ(base, mnt), (__u64)BPF_CORE_READ(base, dentry), text, 0);
+	return name_path((__u64)BPF_CORE_READ(base, mnt), (__u64)BPF_CORE_READ(base, dentry), text,
+			 0);
 }
 
 /* For a file that no thread here has in hand, so that the mount it was reached by is not known. */

@@ -17,16 +17,17 @@ struct names {
 	uint64_t *sent;
 	struct mounts *mounts;
 	GString *path;
-	/* A name outlives the generation that it came in by one, for the I/O that is still to come. */
+	/* A name outlives the generation that it came in by one, for the I/O that is still to come.
+	 */
 	struct id_map young;
 	struct id_map old;
 };
 
 static const char *const fixed_names[FIXED_NAME_COUNT] = {
-	[NAME_UNKNOWN] = FILE_UNKNOWN,	 [NAME_OUTSIDE] = FILE_OUTSIDE,
-	[NAME_JOURNAL] = FILE_JOURNAL,	 [NAME_METADATA] = FILE_METADATA,
-	[NAME_SWAP] = FILE_SWAP,	 [NAME_FREE_SPACE] = FILE_FREE_SPACE,
-	[NAME_ALL_FILES] = FILE_ALL,	 [NAME_ANONYMOUS] = FILE_ANONYMOUS,
+	[NAME_UNKNOWN] = FILE_UNKNOWN, [NAME_OUTSIDE] = FILE_OUTSIDE,
+	[NAME_JOURNAL] = FILE_JOURNAL, [NAME_METADATA] = FILE_METADATA,
+	[NAME_SWAP] = FILE_SWAP,       [NAME_FREE_SPACE] = FILE_FREE_SPACE,
+	[NAME_ALL_FILES] = FILE_ALL,   [NAME_ANONYMOUS] = FILE_ANONYMOUS,
 };
 
 static void start_generation(struct names *names)
@@ -50,15 +51,18 @@ static int define_name(void *context, void *bytes, size_t size)
 	path_join(&parts, names->mounts, names->path);
 	if (names->young.count == NAMES_PER_GENERATION)
 		start_generation(names);
-	id_map_put(&names->young, record->name, 0, trace_write_string(names->writer, names->path->str));
+	id_map_put(&names->young, record->name, 0,
+		   trace_write_string(names->writer, names->path->str));
 	return 0;
 }
 
-struct error *names_open(struct name_channel channel, struct trace_writer *writer, struct names **out)
+struct error *names_open(struct name_channel channel, struct trace_writer *writer,
+			 struct names **out)
 {
 	AUTO(names) *names = g_new(struct names, 1);
 
-	*names = (struct names){ writer, NULL, channel.sent, mounts_new("/proc/self/mountinfo"), g_string_new(NULL) };
+	*names = (struct names){ writer, NULL, channel.sent, mounts_new("/proc/self/mountinfo"),
+				 g_string_new(NULL) };
 	names->ring = ring_buffer__new(channel.ring, define_name, names, NULL);
 	if (!names->ring)
 		return error_from_errno("cannot map the buffer of file names");

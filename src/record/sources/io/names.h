@@ -10,7 +10,8 @@ struct name_channel {
 
 struct names;
 
-struct error *names_open(struct name_channel channel, struct trace_writer *writer, struct names **out);
+struct error *names_open(struct name_channel channel, struct trace_writer *writer,
+			 struct names **out);
 void names_free(struct names *names);
 DEFINE_AUTO(names)
 

@@ -13,12 +13,14 @@ static void append_walked(GString *path, struct cursor walked)
 		const char *name = before ? before + 1 : start;
 
 		g_string_append_c(path, '/');
-		g_string_append_len(path, name, (gssize)strnlen(name, (size_t)(start + size - name)));
+		g_string_append_len(path, name,
+				    (gssize)strnlen(name, (size_t)(start + size - name)));
 		size = (size_t)(name - start);
 	}
 }
 
-/* A ".." is followed only as far as the path is the kernel's: a name that was given may be a link. */
+/* A ".." is followed only as far as the path is the kernel's: a name that was given may be a link.
+ */
 static void append_given(GString *path, struct cursor given)
 {
 	g_autofree char *text = g_strndup((const char *)given.at, cursor_left(&given));
@@ -30,7 +32,8 @@ static void append_given(GString *path, struct cursor given)
 			continue;
 		is_resolved &= g_str_equal(name, "..");
 		if (is_resolved)
-			g_string_truncate(path, (size_t)((strrchr(path->str, '/') ?: path->str) - path->str));
+			g_string_truncate(
+				path, (size_t)((strrchr(path->str, '/') ?: path->str) - path->str));
 		else
 			g_string_append(g_string_append_c(path, '/'), name);
 	}

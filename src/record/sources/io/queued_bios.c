@@ -43,7 +43,8 @@ static void sweep(struct queued_bios *bios, int64_t now_ns)
 	g_autoptr(GPtrArray) stale = g_ptr_array_new();
 
 	for (GTreeNode *node = g_tree_node_first(bios->tree); node; node = g_tree_node_next(node))
-		if (((const struct disk_work *)g_tree_node_key(node))->queued_ns < now_ns - LONGEST_WAIT_NS)
+		if (((const struct disk_work *)g_tree_node_key(node))->queued_ns <
+		    now_ns - LONGEST_WAIT_NS)
 			g_ptr_array_add(stale, g_tree_node_key(node));
 	for (unsigned i = 0; i < stale->len; i++)
 		g_tree_remove(bios->tree, stale->pdata[i]);
@@ -71,18 +72,22 @@ static int64_t bytes_between(uint64_t from_sector, uint64_t to_sector)
 	return (int64_t)((to_sector - from_sector) * SECTOR_BYTES);
 }
 
-/* Of those at one sector the latest is taken, as an earlier one may have failed before it had a request. */
+/* Of those at one sector the latest is taken, as an earlier one may have failed before it had a
+ * request. */
 struct disk_work queued_bios_take(struct queued_bios *bios, struct disk_range range)
 {
-	struct disk_work unseen = { range.sector, range.bytes, INT64_MAX, NO_OFFSET, .op = range.op };
+	struct disk_work unseen = { range.sector, range.bytes, INT64_MAX, NO_OFFSET,
+				    .op = range.op };
 	GTreeNode *next = g_tree_upper_bound(bios->tree, &unseen);
 	GTreeNode *previous = next ? g_tree_node_previous(next) : g_tree_node_last(bios->tree);
 	const struct disk_work *before = previous ? g_tree_node_key(previous) : NULL;
 	const struct disk_work *after = next ? g_tree_node_key(next) : NULL;
 
-	if (!before || before->op != range.op || bytes_between(before->sector, range.sector) >= before->bytes) {
+	if (!before || before->op != range.op ||
+	    bytes_between(before->sector, range.sector) >= before->bytes) {
 		if (after && after->op == range.op)
-			unseen.bytes = MIN(unseen.bytes, bytes_between(range.sector, after->sector));
+			unseen.bytes =
+				MIN(unseen.bytes, bytes_between(range.sector, after->sector));
 		return unseen;
 	}
 	struct disk_work bio = *before;

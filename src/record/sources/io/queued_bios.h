@@ -17,7 +17,8 @@ struct disk_work {
 	int64_t bytes;
 	int64_t queued_ns;
 	int64_t file_offset;
-	int64_t cause_ns; /* when its thread did what makes it responsible; 0 if it queued this itself */
+	int64_t cause_ns; /* when its thread did what makes it responsible; 0 if it queued this
+			     itself */
 	uint32_t file;	  /* a string of the trace */
 	uint32_t tid;	  /* 0 if no bio was seen for these sectors */
 	uint32_t stack;

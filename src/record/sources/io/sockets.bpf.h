@@ -46,8 +46,10 @@ __noinline int describe_socket(__u64 address, __u32 is_sending, struct socket_us
 		bpf_core_read(use->local_address, sizeof(__u32), &ends->skc_rcv_saddr);
 		bpf_core_read(use->remote_address, sizeof(__u32), &ends->skc_daddr);
 	} else if (family == AF_INET6 && bpf_core_field_exists(ends->skc_v6_daddr)) {
-		bpf_core_read(use->local_address, sizeof(use->local_address), &ends->skc_v6_rcv_saddr);
-		bpf_core_read(use->remote_address, sizeof(use->remote_address), &ends->skc_v6_daddr);
+		bpf_core_read(use->local_address, sizeof(use->local_address),
+			      &ends->skc_v6_rcv_saddr);
+		bpf_core_read(use->remote_address, sizeof(use->remote_address),
+			      &ends->skc_v6_daddr);
 	} else {
 		return 0;
 	}
@@ -67,7 +69,9 @@ static __always_inline void read_peer(__u64 address, struct socket_use *use)
 	struct socket_address peer;
 
 	if (use->remote_port ||
-	    bpf_probe_read_user(&peer, use->family == AF_INET ? offsetof(struct socket_address, address6) : sizeof(peer),
+	    bpf_probe_read_user(&peer,
+				use->family == AF_INET ? offsetof(struct socket_address, address6)
+						       : sizeof(peer),
 				(const void *)address) != 0 ||
 	    peer.family != use->family)
 		return;

@@ -87,7 +87,8 @@ static __always_inline bool is_file_op_wanted(__u8 op)
 static __always_inline bool is_socket_op_wanted(__u8 op)
 {
 	return (settings.events & FLAG_NETWORKTRACE) &&
-	       (op == OP_READ || op == OP_WRITE || op == OP_COPY || op == OP_SEND || op == OP_RECEIVE);
+	       (op == OP_READ || op == OP_WRITE || op == OP_COPY || op == OP_SEND ||
+		op == OP_RECEIVE);
 }
 
 /* clang-format off */

@@ -52,11 +52,30 @@ struct delayed_filename {
 };
 
 #define DECLARE_NAMING_REQUESTS(flavour, name_type)                                                \
-	struct io_open##flavour { int dfd; __u32 file_slot; name_type filename; struct open_how how; }; \
-	struct io_statx##flavour { int dfd; name_type filename; };                                 \
-	struct io_unlink##flavour { int dfd; name_type filename; };                                \
-	struct io_mkdir##flavour { int dfd; name_type filename; };                                 \
-	struct io_rename##flavour { int old_dfd; int new_dfd; name_type oldpath; name_type newpath; }
+	struct io_open##flavour {                                                                  \
+		int dfd;                                                                           \
+		__u32 file_slot;                                                                   \
+		name_type filename;                                                                \
+		struct open_how how;                                                               \
+	};                                                                                         \
+	struct io_statx##flavour {                                                                 \
+		int dfd;                                                                           \
+		name_type filename;                                                                \
+	};                                                                                         \
+	struct io_unlink##flavour {                                                                \
+		int dfd;                                                                           \
+		name_type filename;                                                                \
+	};                                                                                         \
+	struct io_mkdir##flavour {                                                                 \
+		int dfd;                                                                           \
+		name_type filename;                                                                \
+	};                                                                                         \
+	struct io_rename##flavour {                                                                \
+		int old_dfd;                                                                       \
+		int new_dfd;                                                                       \
+		name_type oldpath;                                                                 \
+		name_type newpath;                                                                 \
+	}
 
 DECLARE_NAMING_REQUESTS(, struct filename *);
 DECLARE_NAMING_REQUESTS(___delayed, struct delayed_filename);
@@ -79,11 +98,13 @@ static __always_inline __u8 op_of_request(struct io_kiocb *request)
 	return opcode < URING_OPCODES ? uring_ops[opcode].op : OP_NONE;
 }
 
-static __always_inline void describe_splice(struct io_splice *splice, struct file *out, struct call_detail *detail)
+static __always_inline void describe_splice(struct io_splice *splice, struct file *out,
+					    struct call_detail *detail)
 {
 	if (!(BPF_CORE_READ(splice, flags) & SPLICE_F_FD_IN_FIXED))
-		describe_file(open_file(bpf_get_current_task_btf(), BPF_CORE_READ(splice, splice_fd_in)),
-			      BPF_CORE_READ(splice, off_in), &detail->files[0]);
+		describe_file(
+			open_file(bpf_get_current_task_btf(), BPF_CORE_READ(splice, splice_fd_in)),
+			BPF_CORE_READ(splice, off_in), &detail->files[0]);
 	describe_file(out, BPF_CORE_READ(splice, off_out), &detail->files[1]);
 	detail->size = BPF_CORE_READ(splice, len);
 }
@@ -124,7 +145,9 @@ __noinline int describe_submission(struct detailed_record *record)
 		return 0;
 	case OP_CLOSE:
 		if (!BPF_CORE_READ((struct io_close *)request, file_slot))
-			describe_file(open_file(task, BPF_CORE_READ((struct io_close *)request, fd)), NO_OFFSET, use);
+			describe_file(
+				open_file(task, BPF_CORE_READ((struct io_close *)request, fd)),
+				NO_OFFSET, use);
 		return 0;
 	case OP_READ:
 	case OP_WRITE:
@@ -150,15 +173,20 @@ static __always_inline void describe_completion(struct detailed_record *record)
 	struct file *file = BPF_CORE_READ(request, file);
 
 	call->result = BPF_CORE_READ(request, cqe.res);
-	if (call->op == OP_OPEN && call->result >= 0 && !BPF_CORE_READ((struct io_open *)request, file_slot))
+	if (call->op == OP_OPEN && call->result >= 0 &&
+	    !BPF_CORE_READ((struct io_open *)request, file_slot))
 		file = open_file(bpf_get_current_task_btf(), call->result);
-	describe_file(file, BPF_CORE_READ(file, f_pos) - (call->result > 0 ? call->result : 0), &detail->files[0]);
+	describe_file(file, BPF_CORE_READ(file, f_pos) - (call->result > 0 ? call->result : 0),
+		      &detail->files[0]);
 	if (is_socket_op_wanted(call->op) && call->result > 0)
-		describe_socket((__u64)file, call->op != OP_READ && call->op != OP_RECEIVE, &detail->socket);
+		describe_socket((__u64)file, call->op != OP_READ && call->op != OP_RECEIVE,
+				&detail->socket);
 }
 
-/* Both steps run in a thread of the process that has the ring. Returns that, if the step is wanted. */
-static __always_inline const struct thread_state *begin_step(__u64 request, enum record_kind kind, struct detailed_record *record)
+/* Both steps run in a thread of the process that has the ring. Returns that, if the step is wanted.
+ */
+static __always_inline const struct thread_state *begin_step(__u64 request, enum record_kind kind,
+							     struct detailed_record *record)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	const struct thread_state *thread = watched_thread(task);
@@ -187,13 +215,16 @@ struct {
 static __always_inline int record_submission(__u64 *arguments)
 {
 	struct detailed_record *record = bpf_map_lookup_elem(&uring_records, &(__u32){ 0 });
-	const struct thread_state *thread = record ? begin_step(address_of((void *)arguments[0]), RECORD_RING_SUBMISSION, record) : NULL;
+	const struct thread_state *thread = record ? begin_step(address_of((void *)arguments[0]),
+								RECORD_RING_SUBMISSION, record)
+						   : NULL;
 
 	if (!record || !thread)
 		return 0;
 	describe_submission(record);
 	if ((settings.stacks & CALL_STACKS) && (settings.stacks & stacks_of_call(record)))
-		send_with_remembered_stacks(arguments, &record->event, thread, SITE_RING_SUBMISSION);
+		send_with_remembered_stacks(arguments, &record->event, thread,
+					    SITE_RING_SUBMISSION);
 	else
 		event_send(&record->event, sizeof(*record));
 	return 0;

@@ -27,7 +27,8 @@ void uring_source_free(struct uring_source *source)
 	g_free(source);
 }
 
-static void write_request(struct uring_source *source, struct submission *submission, uint64_t end_ns, int64_t result)
+static void write_request(struct uring_source *source, struct submission *submission,
+			  uint64_t end_ns, int64_t result)
 {
 	struct call *call = &submission->event.call;
 	struct call_detail *detail = &submission->detail;
@@ -40,7 +41,8 @@ static void write_request(struct uring_source *source, struct submission *submis
 	call_source_write(source->calls, &submission->event, detail, submission->stack);
 }
 
-/* Only the end knows a registered descriptor's file, the one that an open found, and a file's position. */
+/* Only the end knows a registered descriptor's file, the one that an open found, and a file's
+ * position. */
 static void take_from_end(struct submission *submission, const struct call_detail *end)
 {
 	enum call_op op = submission->event.call.op;
@@ -66,7 +68,8 @@ void uring_source_write(struct uring_source *source, const struct record *record
 
 		if (earlier) /* it asked not to be told of success, or its end was lost */
 			write_request(source, earlier, earlier->event.time_ns, RESULT_UNSEEN);
-		g_hash_table_insert(source->submissions, request, g_memdup2(&submission, sizeof(submission)));
+		g_hash_table_insert(source->submissions, request,
+				    g_memdup2(&submission, sizeof(submission)));
 	} else if (earlier && earlier->event.call.number == event->call.number) {
 		take_from_end(earlier, &record->detail->call);
 		write_request(source, earlier, event->time_ns, event->call.result);
@@ -78,6 +81,7 @@ void uring_source_finish(struct uring_source *source)
 	GHashTableIter each;
 	struct submission *submission;
 
-	for (g_hash_table_iter_init(&each, source->submissions); g_hash_table_iter_next(&each, NULL, (void **)&submission);)
+	for (g_hash_table_iter_init(&each, source->submissions);
+	     g_hash_table_iter_next(&each, NULL, (void **)&submission);)
 		write_request(source, submission, submission->event.time_ns, RESULT_UNSEEN);
 }
