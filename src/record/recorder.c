@@ -357,6 +357,7 @@ struct error *recorder_finish(struct recorder *recorder)
 		sampler_stop(recorder->sampler);
 	recorder->end_ns = clock_now_ns();
 	probes_set_recording(recorder->probes, false);
+	probes_list_open_calls(recorder->probes);
 	do {
 		if (clock_now_ns() - recorder->end_ns > FINISH_STACKS_WITHIN_NS)
 			dispatch_hurry(recorder->dispatch);

@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
+#include <errno.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -54,6 +55,7 @@ static const struct program_use {
 	/* A waker is named by the handler that the CPU is in. */
 	{ "handler_", FLAG_INTERRUPT | FLAG_DPC | FLAG_DISPATCHER, .is_optional = true },
 	{ "call_", CALL_FLAGS },
+	{ "list_open_calls", CALL_FLAGS },
 	{ "uring_", URING_FLAGS, .is_optional = true },
 	{ "disk_", FLAG_DISK_IO },
 	/* The address of a fault also names the file that it reads or dirties. */
@@ -105,6 +107,7 @@ static void choose_programs(struct probes_bpf *programs, const struct flag_set *
 					(!use->is_optional || has_tracepoint(kernel, program)));
 	}
 	bpf_program__set_autoattach(programs->progs.take_census, false);
+	bpf_program__set_autoattach(programs->progs.list_open_calls, false);
 	btf__free(kernel);
 }
 
@@ -306,9 +309,8 @@ struct probe_losses *probes_losses(struct probes *probes, int *cpu_count)
 	return probes->losses;
 }
 
-int probes_open_census(struct probes *probes, uint32_t tid, bool takes_stacks)
+static int open_iterator(const struct bpf_program *program, uint32_t tid)
 {
-	struct bpf_program *program = probes->programs->progs.take_census;
 	union bpf_iter_link_info which = { .task.tid = tid };
 	LIBBPF_OPTS(bpf_iter_attach_opts, options, .link_info = &which,
 		    .link_info_len = sizeof(which));
@@ -316,9 +318,23 @@ int probes_open_census(struct probes *probes, uint32_t tid, bool takes_stacks)
 		bpf_program__autoload(program) ? bpf_program__attach_iter(program, &options) : NULL;
 	int fd = link ? bpf_iter_create(bpf_link__fd(link)) : -1;
 
-	probes->programs->bss->census_takes_stacks = takes_stacks;
 	bpf_link__destroy(link);
 	return MAX(fd, -1);
+}
+
+int probes_open_census(struct probes *probes, uint32_t tid, bool takes_stacks)
+{
+	probes->programs->bss->census_takes_stacks = takes_stacks;
+	return open_iterator(probes->programs->progs.take_census, tid);
+}
+
+void probes_list_open_calls(struct probes *probes)
+{
+	AUTO_FD threads = open_iterator(probes->programs->progs.list_open_calls, 0);
+	char nothing;
+
+	while (threads >= 0 && read(threads, &nothing, 1) < 0 && errno == EAGAIN)
+		continue;
 }
 
 void probes_deepen(struct probes *probes, uint32_t pid)

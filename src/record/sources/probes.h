@@ -47,6 +47,9 @@ struct probe_losses *probes_losses(struct probes *probes, int *cpu_count);
  */
 int probes_open_census(struct probes *probes, uint32_t tid, bool takes_stacks);
 
+/* Puts in the rings each call that has begun and not returned. */
+void probes_list_open_calls(struct probes *probes);
+
 /* From now on, copies all that the limit allows of this process's stacks of unknown size. */
 void probes_deepen(struct probes *probes, uint32_t pid);
 

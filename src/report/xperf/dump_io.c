@@ -7,17 +7,17 @@
 #define THREAD_FIELDS "    " PROCESS_HEADING ",   ThreadID, "
 #define FILE_FIELDS                                                                                \
 	THREAD_FIELDS                                                                              \
-		"LoggingProcessName ( PID), LoggingThreadID, CPU,             IrpPtr,         FileObject, "
+	"LoggingProcessName ( PID), LoggingThreadID, CPU,             IrpPtr,         FileObject, "
 #define TRANSFER_FIELDS                                                                            \
 	FILE_FIELDS                                                                                \
-		"  ByteOffset,       Size,      Flags, ExtraFlags, Priority, FileName, ParsedFlags"
+	"  ByteOffset,       Size,      Flags, ExtraFlags, Priority, FileName, ParsedFlags"
 #define INFO_FIELDS FILE_FIELDS "         ExtraInfo, InfoClass, FileName"
 #define DISK_START_FIELDS                                                                          \
 	THREAD_FIELDS                                                                              \
-		"CPU,             IrpPtr,   ByteOffset,     IOSize, DiskNum,   IrpFlags, I/O Pri, VolSnap,         FileObject, FileName"
+	"CPU,             IrpPtr,   ByteOffset,     IOSize, DiskNum,   IrpFlags, I/O Pri, VolSnap,         FileObject, FileName"
 #define DISK_END_FIELDS                                                                            \
 	THREAD_FIELDS                                                                              \
-		"CPU,             IrpPtr,   ByteOffset,     IOSize, ElapsedTime, DiskNum,   IrpFlags, DiskSvcTime, I/O Pri, VolSnap,         FileObject, FileName"
+	"CPU,             IrpPtr,   ByteOffset,     IOSize, ElapsedTime, DiskNum,   IrpFlags, DiskSvcTime, I/O Pri, VolSnap,         FileObject, FileName"
 #define NETWORK_FIELDS THREAD_FIELDS "      size, daddr, saddr, dport, sport"
 #define MEMORY_FIELDS "    " PROCESS_HEADING ",           BaseAddr,            EndAddr, Flags"
 

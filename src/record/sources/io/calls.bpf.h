@@ -259,6 +259,7 @@ int call_enter(__u64 *arguments)
 			send_with_copied_stacks(arguments, event, thread, true);
 		else
 			event_send(event, sizeof(io->call));
+		event->call.start_ns = 0;
 	}
 	return 0;
 }
@@ -289,5 +290,25 @@ int call_exit(__u64 *arguments)
 			event_send(event, sizeof(io->call));
 	}
 	event->call.start_ns = 0;
+	return 0;
+}
+
+/* At the end of a trace, so that a thread that hangs on a file says on which. */
+SEC("iter/task")
+int list_open_calls(struct bpf_iter__task *step)
+{
+	struct task_struct *task = step->task;
+	const struct thread_io *io = task ? io_of(task) : NULL;
+
+	if (!io || !io->call.event.call.start_ns)
+		return 0;
+	struct detailed_record record = io->call;
+
+	record.event.time_ns = bpf_ktime_get_boot_ns();
+	record.event.cpu = task->thread_info.cpu;
+	record.event.call.result = RESULT_UNSEEN;
+	if (record.event.call.start_ns &&
+	    io->call.event.call.start_ns == record.event.call.start_ns)
+		event_send(&record.event, sizeof(record));
 	return 0;
 }

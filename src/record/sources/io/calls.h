@@ -4,9 +4,6 @@
 #include "record/sources/io/names.h"
 #include "record/sources/records.h"
 
-/* The result of a request to io_uring whose end was not seen. */
-#define RESULT_UNSEEN INT64_MIN
-
 struct call_source;
 
 /* Borrows both. `flags` are of enum event_flag. */

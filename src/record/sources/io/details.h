@@ -20,6 +20,9 @@ enum fixed_name {
 	FIXED_NAME_COUNT,
 };
 
+/* The result of a call whose end was not seen. */
+#define RESULT_UNSEEN (-0x7fffffffffffffffLL - 1)
+
 enum {
 	LONGEST_PATH = 4096,
 	NAME_SLOTS = 1 << 16,
