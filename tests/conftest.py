@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "io_checks")
 
 from support import BUILDS, Box  # noqa: E402
 

@@ -1,14 +1,15 @@
 """Debian's 6.1 kernel in QEMU: the oldest that is supported, and a whole machine to change."""
 import re
-import shutil
-import subprocess
-import tarfile
+from pathlib import Path
 
 import pytest
 
+import io_checks
+from guest import FILE_SYSTEM_BYTES, RESULTS_BYTES, run_in_guest
 from support import (
     BUILDS,
     ROOT,
+    WORKLOADS,
     Box,
     assert_states_add_up,
     compile_workload,
@@ -18,81 +19,29 @@ from support import (
 )
 
 BUILD = BUILDS["optimised"]
-DISK_BYTES = 16 << 20
-
-
-def make_initramfs(folder):
-    root = folder / "root"
-    (root / "bin").mkdir(parents=True)
-    shutil.copy(ROOT / "tests" / "guest" / "init.sh", root / "init")
-    (root / "init").chmod(0o755)
-    for program in [BUILD / "xlens", "/bin/busybox"]:
-        shutil.copy(program, root / "bin")
-    (root / "bin" / "sh").symlink_to("busybox")
-    for module in (BUILD / "guest").glob("*.ko"):
-        shutil.copy(module, root)
-    for name in ["spin", "stacks", "flood"]:
-        compile_workload(
-            f"{name}.c", root / "bin" / name, "-Wl,--build-id=none" if name == "spin" else "-g"
-        )
-    for library in re.findall(
-        r"/\S+", subprocess.check_output(["ldd", BUILD / "xlens"], text=True)
-    ):
-        (root / library[1:]).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(library, root / library[1:])
-    subprocess.run(
-        "find . | cpio --quiet -o -H newc -R 0:0 >../initramfs", shell=True, check=True, cwd=root
-    )
 
 
 @pytest.fixture(scope="module")
 def guest(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guest")
-    make_initramfs(folder)
-    (folder / "disk").write_bytes(bytes(DISK_BYTES))
-    console = subprocess.run(
-        [
-            "qemu-system-x86_64",
-            "-accel",
-            # With a thread for each CPU, QEMU 7.2 can go on running code that the kernel has
-            # patched, and the guest then hangs as a tracepoint is attached or detached.
-            "tcg,thread=single",
-            "-nic",
-            "none",
-            "-nographic",
-            "-no-reboot",
-            "-smp",
-            "3",
-            "-m",
-            "768",
-            "-kernel",
-            BUILD / "guest" / "vmlinuz",
-            "-initrd",
-            "initramfs",
-            "-append",
-            "console=ttyS0 quiet panic=-1",
-            "-drive",
-            "file=disk,format=raw,if=none,id=disk,throttling.iops-read=500",
-            "-device",
-            "nvme,drive=disk,serial=1",
-        ],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=240,
-    ).stdout
-    assert "+ sync" in console, console[-4000:]
-    with tarfile.open(folder / "disk") as results:
-        results.extractall(folder / "results")
-    return Box(BUILD, folder / "results")
+    for name in ["spin", "stacks", "flood", "io", "forms"]:
+        flags = {"spin": "-Wl,--build-id=none", "forms": "-luring"}.get(name, "-g")
+        compile_workload(f"{name}.c", folder / name, flags)
+    results = run_in_guest(
+        folder,
+        ROOT / "tests" / "guest" / "checks.sh",
+        [*folder.iterdir(), Path("/usr/bin/sqlite3"), WORKLOADS / "io.sh"],
+    )
+    return Box(BUILD, results)
 
 
 def test_the_whole_machine(guest):
     info = guest.info("system.xlens")
     assert info["complete"] and info["machine"]["kernel"].startswith("6.1.")
-    assert [(disk["name"], disk["bytes"]) for disk in info["disks"]] == [("nvme0n1", DISK_BYTES)]
+    assert {disk["name"]: disk["bytes"] for disk in info["disks"]} == {
+        "nvme0n1": RESULTS_BYTES,
+        "nvme0n2": FILE_SYSTEM_BYTES,
+    }
     assert guest.counts("process", trace="system.xlens")["Idle"] > 100
     names = {
         row["process"] for row in guest.query("processes", "existed=true", trace="system.xlens")
@@ -220,3 +169,64 @@ def test_idle_states(guest):
     for stay in stays:
         cpu = idle[stay["cpu"]]
         assert 0 < stay["duration_ns"] <= cpu["idle_ns"] + cpu["interrupted_ns"]
+
+
+def test_every_form_of_call(guest):
+    io_checks.check_forms(guest, "io.xlens", "/disk/forms")
+
+
+def test_disk_traffic_by_file(guest):
+    io_checks.check_disk_traffic(guest, "io.xlens", "/disk")
+    io_checks.check_cold_read(guest, "io.xlens", "/disk")
+
+
+def test_sockets_and_memory(guest):
+    io_checks.check_network(guest, "io.xlens")
+    io_checks.check_allocations(guest, "io.xlens")
+
+
+def test_disk_totals_are_the_kernels(guest):
+    """The disk takes 512 KB at a time, so large bios are split; write-back merges small ones."""
+    before, after = (line.split() for line in (guest.folder / "diskstats").read_text().splitlines())
+    rows = guest.query("disk", "disk=nvme0n2", "time_ns>=0", trace="io.xlens")
+    for op, sectors_at in [("read", 5), ("write", 9)]:
+        sectors = int(after[sectors_at]) - int(before[sectors_at])
+        assert sum(row["bytes"] for row in rows if row["op"] == op) == sectors * 512 > 0
+    assert sum(row["op"] == "flush" for row in rows) == int(after[18]) - int(before[18]) > 0
+    assert int(after[8]) > int(before[8]) and max(row["queue_depth"] for row in rows) > 1
+    assert {row["error"] for row in rows} == {""}
+    assert "(unknown)" not in {row["file"] for row in rows if row["bytes"]}
+
+
+def test_the_journal(guest):
+    rows = guest.query("disk", "process=sqlite3", "op=write", trace="io.xlens")
+    assert {row["file"] for row in rows} - {"(metadata)"} == {
+        "/disk/db",
+        "/disk/db-journal",
+        "(journal)",
+    }
+    assert all(row["inferred"] for row in rows if row["file"] == "(journal)")
+    answer = guest.json(
+        "why", "io.xlens", "--thread=sqlite3", "--where=reason=disk", "--where=waker~^jbd2"
+    )
+    assert [link["thread"][:4] for link in answer["chain"]] == ["sqli", "jbd2"]
+    assert answer["chain"][0]["file"] in ("/disk", "/disk/db", "/disk/db-journal")
+
+
+def test_swap(guest):
+    moved = guest.json("query", "io.xlens", "disk", "--by=op", "--where=file=(swap)")
+    assert {row["op"] for row in moved if row["bytes"] >= 1 << 20} == {"read", "write"}
+    assert guest.query("faults", "file=(swap)", "process=io", trace="io.xlens")
+
+
+def test_a_file_on_overlayfs(guest):
+    rows = guest.query("disk", "file~layered-file$", "op=write", trace="io.xlens")
+    assert {(row["file"], row["process"]) for row in rows} == {("/merged/layered-file", "dd")}
+    assert sum(row["bytes"] for row in rows) == 2 << 20
+
+
+def test_a_whole_device(guest):
+    rows = guest.query("disk", "process=dd", trace="disk.xlens")
+    assert [(row["file"], row["offset"], row["bytes"]) for row in rows] == [
+        ("/dev/nvme0n1", 4096 * block, 4096) for block in range(300)
+    ]

@@ -4,6 +4,16 @@ from itertools import takewhile
 
 import pytest
 
+import io_checks
+from io_checks import MB
+
+IO_ROWS = {
+    *(f"FileIo{op}" for op in "Create Read Write Flush Close SetInfo QueryInfo Delete".split()),
+    *(f"FileIo{op}" for op in "Rename FSCTL DirEnum OpEnd".split()),
+    *(f"Disk{op}" for op in "ReadInit WriteInit FlushInit Read Write Flush Discard".split()),
+    *"HardFault PageFault SysCallEnter SysCallExit TcpSend TcpRecv UdpSend UdpRecv".split(),
+    *"VirtualAlloc VirtualFree PerfCounter".split(),
+}
 SCHEDULE_ROWS = {"CSwitch", "ReadyThread", "DPC", "DPCTmr", "Interrupt"}
 
 
@@ -30,7 +40,7 @@ def profiled(box):
 def test_the_classic_session(box):
     result = box.shell(
         """
-        xperf \u2013ON latency /StackWalk profile -BufferSize 1024
+        xperf \u2013ON latency+registry /StackWalk profile -BufferSize 1024
         xperf -start second -on PROC_THREAD -start third -on SysProf -f third.etl -SetProfInt 5000
         xlens xperf -Loggers
         xperf -on Base && exit 1
@@ -44,14 +54,18 @@ def test_the_classic_session(box):
     assert result.stdout.splitlines()[-3:] == [
         str(box.folder / name) for name in ["user.etl", "third.etl", "kernel.etl"]
     ]
-    assert "does not record them: DISK_IO+HARD_FAULTS\n" in result.stderr
+    assert "does not record them: REGISTRY\n" in result.stderr
     assert "-buffersize has no effect" in result.stderr
     assert re.search(
         r"^xperf: error: NT Kernel Logger: .* \(0xb7\)\.$", result.stderr, re.MULTILINE
     )
     sessions = {name: box.info(f"{name}.etl")["session"] for name in ["kernel", "user", "third"]}
     assert [(s["flags"], s["stacks"], s["interval_ns"]) for s in sessions.values()] == [
-        ("PROC_THREAD+LOADER+PROFILE+CSWITCH+INTERRUPT+DPC", "Profile", 1_000_000),
+        (
+            "PROC_THREAD+LOADER+PROFILE+CSWITCH+INTERRUPT+DPC+DISK_IO+HARD_FAULTS",
+            "Profile",
+            1_000_000,
+        ),
         ("PROC_THREAD", "", 0),
         ("PROC_THREAD+LOADER+PROFILE", "", 500_000),
     ]
@@ -150,7 +164,7 @@ def test_the_dump(profiled):
     )
     assert all(line[23:25] == ", " and line[35:37] == ", " for line in lines)
     rows = fields("\n".join(lines))
-    assert {row[0] for row in rows} == set(headings) - SCHEDULE_ROWS
+    assert {row[0] for row in rows} == set(headings) - SCHEDULE_ROWS - IO_ROWS
     # As in xperf, commas in symbols and command lines are not escaped.
     plain = fields(xperf(profiled, "-i t.etl").stdout.split("EndHeader\n")[1])[3:]
     assert all(len(row) == len(headings[row[0]]) for row in plain if row[0][:2] != "P-")
@@ -271,3 +285,68 @@ def test_dpcisr(scheduled):
         assert int(usage[1]) == sum(run["duration_ns"] for run in own if run["cpu"] == 0) // 1000
     assert "Distribution of number of 2000 ms intervals" in text
     assert "DPC Info" not in xperf(scheduled, "-i trace.xlens -a dpcisr -isr -summary").stdout
+
+
+def table(box, action):
+    heading, *rows = fields(xperf(box, f"-i trace.xlens -a {action}").stdout)
+    return [dict(zip(heading, row)) for row in rows]
+
+
+def test_the_actions_and_the_dump_of_io(box):
+    io_checks.record_script(
+        box,
+        """
+        xperf -on Diag+Base+FileIO+DISK_IO_INIT+FILENAME+ALL_FAULTS+SYSCALL+Network+VIRT_ALLOC \\
+            -stackwalk FileRead+HardFault+DiskReadInit+DiskWriteInit+DiskFlushInit
+        xperf -m before
+        sh io.sh
+        xperf -m after
+        xperf -d trace.xlens""",
+    )
+    assert box.info()["session"]["flags_left_out"] == ""
+    synced, cold = (str(box.folder / name) for name in ["synced", "cold"])
+
+    [row] = [row for row in table(box, "diskio -summary") if row["Filename"] == synced]
+    assert (row["Size"], row["R-Size"], row["W-Size"]) == (str(6 * MB), str(3 * MB), str(3 * MB))
+    heading, *rows = fields(xperf(box, "-i trace.xlens -a diskio -detail").stdout.split("\n", 7)[7])
+    assert heading[:3] == ["IO Type", "Start Time", "End Time"] and {len(row) for row in rows} == {
+        16
+    }
+    assert sum(int(row[5], 16) for row in rows if (row[0], row[-1]) == ("Read", synced)) == 3 * MB
+    assert all(int(row[8]) == int(row[10]) + int(row[11]) for row in rows)
+    steps = table(box, "diskio -util 100ms")
+    assert steps[1]["StartTime"] == "100000"
+    assert 0 < max(float(value) for step in steps for value in list(step.values())[2:]) <= 100
+    assert sum(int(row["W-Size"]) for row in table(box, "diskio -counts")) >= 15 * MB
+
+    first = table(box, "hardfault -file")[0]
+    assert (first["FileName"], first["Count"], first["Bytes"]) == (f'"{cold}"', "256", str(MB))
+    assert max(int(row["DemandZero"]) for row in table(box, "pagefault")) >= 8192
+    assert f'"{synced}"' in {row["FileName"] for row in table(box, "filename")}
+    peaks = [row for row in table(box, "perfctrs") if row["Counter"] == "peak_working_set_bytes"]
+    assert any(
+        row["Process Name ( PID)"].startswith("io ") and 32 * MB < int(row["Max"]) < 40 * MB
+        for row in peaks
+    )
+
+    start, end, heading, *rows = fields(xperf(box, "-i trace.xlens -a cpudisk -exes DD").stdout)
+    assert (start[2], end[2]) == ('"before"', '"after"')
+    assert all(row[0].startswith("dd ") and int(row[1]) > 0 for row in rows)
+    assert str(8 * MB) in {row[heading.index("W-Size")] for row in rows}
+
+    header, body = xperf(box, "-i trace.xlens").stdout.split("EndHeader\n")
+    headings = {row[0]: row for row in fields(header)[1:]}
+    rows = [row for row in fields(body)[3:] if row[0] in IO_ROWS]
+    # Not every disk has a cache to flush, or takes discards.
+    assert IO_ROWS - {row[0] for row in rows} <= {"DiskFlushInit", "DiskFlush", "DiskDiscard"}
+    assert all(len(row) == len(headings[row[0]]) for row in rows)
+    named = [dict(zip(headings[row[0]], row), name=row[0]) for row in rows]
+    reads = [
+        row for row in named if row["name"] == "FileIoRead" and row["FileName"] == f'"{synced}"'
+    ]
+    assert sum(int(row["Size"], 16) for row in reads) == 3 * MB + 200
+    ends = {row["IrpPtr"]: row for row in named if row["name"] == "FileIoOpEnd"}
+    assert {ends[row["IrpPtr"]]["Type"] for row in reads} == {"FileIoRead"}
+    assert [row["Status"] for row in ends.values() if row["FileName"].endswith('/missing"')] == [
+        "0xc0000034"
+    ]

@@ -86,10 +86,11 @@ TEST(groups_name_what_is_left_out, "/record/flags")
 {
 	struct flag_set set = { 0 };
 
-	assert_ok(flag_set_add_events(&set, "iotrace+Profile+cswitch"));
+	assert_ok(flag_set_add_events(&set, "iotrace+Profile+cswitch+registry+Pool"));
 	g_assert_cmpuint(set.events, ==,
-			 FLAG_PROC_THREAD | FLAG_LOADER | FLAG_PROFILE | FLAG_CSWITCH);
-	g_assert_cmpstr(set.left_out, ==, "DISK_IO+HARD_FAULTS");
+			 FLAG_PROC_THREAD | FLAG_LOADER | FLAG_PROFILE | FLAG_CSWITCH |
+				 FLAG_DISK_IO | FLAG_HARD_FAULTS);
+	g_assert_cmpstr(set.left_out, ==, "REGISTRY+POOL");
 	assert_ok(flag_set_add_stacks(&set, "0x0F2E+0x0524+ReadyThread"));
 	g_assert_cmpuint(flag_set_settle(&set), ==, STACKS_READY_THREAD);
 	g_assert_cmpuint(set.stacks, ==, STACKS_PROFILE | STACKS_CSWITCH);

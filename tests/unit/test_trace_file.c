@@ -377,6 +377,12 @@ static void write_every_report(struct model *model, FILE *out, enum output_forma
 	action_dpcisr(&action);
 	action_readythread(&action);
 	action_dumper(&action);
+	action_cpudisk(&action);
+	action_diskio(&action);
+	action_filename(&action);
+	action_hardfault(&action);
+	action_pagefault(&action);
+	action_perfctrs(&action);
 	action_marks(&action);
 	action_process(&action);
 	action_profile(&action);

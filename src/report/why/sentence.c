@@ -194,7 +194,8 @@ static void say_blocked(struct sentence *sentence, const struct link *link, bool
 	    sentence->duration);
 	if (link->count > 1)
 		say(sentence, " %" PRId64 " times", link->count);
-	say(sentence, "%s%s", *wording->object ? " " : "", wording->object);
+	if (!link->awaited.file || g_str_equal(reason, REASON_DISK))
+		say(sentence, "%s%s", *wording->object ? " " : "", wording->object);
 	if (link->awaited.file)
 		say_file(sentence, link);
 	say_place(sentence, link);

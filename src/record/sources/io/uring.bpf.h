@@ -176,7 +176,9 @@ static __always_inline void describe_completion(struct detailed_record *record)
 	if (call->op == OP_OPEN && call->result >= 0 &&
 	    !BPF_CORE_READ((struct io_open *)request, file_slot))
 		file = open_file(bpf_get_current_task_btf(), call->result);
-	describe_file(file, BPF_CORE_READ(file, f_pos) - (call->result > 0 ? call->result : 0),
+	__s64 end = call->op == OP_COPY ? BPF_CORE_READ(file, f_pos) : BPF_CORE_READ((struct io_rw *)request, kiocb.ki_pos);
+
+	describe_file(file, end - (call->result > 0 ? call->result : 0),
 		      &detail->files[0]);
 	if (is_socket_op_wanted(call->op) && call->result > 0)
 		describe_socket((__u64)file, call->op != OP_READ && call->op != OP_RECEIVE,

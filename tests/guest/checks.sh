@@ -1,21 +1,10 @@
 #!/bin/sh
-# The first process of the QEMU guest. It records what needs a machine of its own, and leaves the
-# traces on the disk as a tar file.
-set -ex
-trap 'poweroff -f' EXIT
-/bin/busybox --install -s /bin
-export PATH=/bin
-mkdir -p /proc /sys /dev /run /tmp /out
-mount -t proc proc /proc
-mount -t sysfs sys /sys
-mount -t devtmpfs dev /dev
-mount -t cgroup2 cgroup /sys/fs/cgroup
+# What needs a machine of its own. It runs in the QEMU guest, and leaves its traces in /out.
 insmod /overlay.ko
 mkdir /lower /other /merged
 cp /bin/spin /lower/layered
 mount -t tmpfs other /other
 mount -t overlay overlay -o lowerdir=/other:/lower /merged
-cd /out
 
 mkdir -p /sys/fs/cgroup/jobs/inner
 cp /bin/spin /bin/resident
@@ -55,6 +44,27 @@ taskset -c 0 dd if=/dev/nvme0n1 of=/dev/null bs=4096 count=300 iflag=direct
 xlens stop disk
 kill $spinner
 
+umount /merged
+mkdir /disk/upper /disk/work
+mount -t overlay overlay -o lowerdir=/lower,upperdir=/disk/upper,workdir=/disk/work /merged
+dd if=/dev/zero of=/disk/swap bs=1M count=32
+mkswap /disk/swap
+swapon /disk/swap
+ip link set lo up
+sync
+xlens start io -e FileIO+CSWITCH+DISPATCHER+Network+VIRT_ALLOC \
+	--stacks FileOpEnd+HardFault+DiskWriteInit+VirtualAlloc+NetworkIO
+grep nvme0n2 /proc/diskstats >diskstats
+(cd /disk && OUT=/out sh /bin/io.sh)
+sqlite3 /disk/db 'create table t(a); insert into t values(1); insert into t values(2);'
+dd if=/dev/zero of=/merged/layered-file bs=1M count=1
+dd if=/dev/zero of=/merged/layered-file bs=1M count=1 seek=1 oflag=direct conv=notrunc
+io swap
+sync
+grep nvme0n2 /proc/diskstats >>diskstats
+xlens stop io
+swapoff /disk/swap
+
 xlens start hotplug --interval 4ms
 echo 1 >/sys/devices/system/cpu/cpu1/online
 echo 0 >/sys/devices/system/cpu/cpu1/online
@@ -75,6 +85,3 @@ xlens stop suspend
 echo 2 >/proc/sys/kernel/kptr_restrict
 xlens record -o hidden.xlens --interval 4ms -- stacks kernel
 cat /proc/sys/kernel/kptr_restrict >kptr_restrict
-
-tar -c -f /dev/nvme0n1 .
-sync
