@@ -136,6 +136,9 @@ void dispatch_record(struct dispatch *dispatch, const struct record *record)
 	case RECORD_DISK_REQUEST:
 		disk_source_write(dispatch->disks, record);
 		break;
+	case RECORD_DIRTYING:
+		disk_source_note_dirtying(dispatch->disks, event);
+		break;
 	case RECORD_FINAL_COUNTS:
 		counter_source_write_final(dispatch->counters, event);
 		break;

@@ -52,13 +52,13 @@ const struct flag stackwalk_flags[] = {
 	{ "ThreadDelete", STACKS_THREAD_DELETE, "Where each thread exited", FLAG_PROC_THREAD, 0x0502 },
 	{ "ImageLoad", STACKS_IMAGE_LOAD, "Where each library was mapped", FLAG_PROC_THREAD, 0x140a },
 	{ "ImageUnload", STACKS_IMAGE_UNLOAD, "Where each library was unmapped", FLAG_PROC_THREAD, 0x1402 },
-	{ "FileCreate", STACKS_FILE_CREATE, "Where each file was opened, created or mapped", FLAG_FILE_IO, 0x0440 },
+	{ "FileCreate", STACKS_FILE_CREATE, "Where each file was opened, created or mapped", FLAG_FILE_IO | FLAG_FILENAME, 0x0440 },
 	{ "FileClose", STACKS_FILE_CLOSE, "Where each file was closed", FLAG_FILE_IO, 0x0442 },
 	{ "FileRead", STACKS_FILE_READ, "Where each file was read", FLAG_FILE_IO, 0x0443 },
 	{ "FileWrite", STACKS_FILE_WRITE, "Where each file was written", FLAG_FILE_IO, 0x0444 },
 	{ "FileFlush", STACKS_FILE_FLUSH, "Where each file was flushed", FLAG_FILE_IO, 0x0449 },
-	{ "FileDelete", STACKS_FILE_DELETE, "Where each file was deleted", FLAG_FILE_IO, 0x0446 },
-	{ "FileRename", STACKS_FILE_RENAME, "Where each file was renamed", FLAG_FILE_IO, 0x0447 },
+	{ "FileDelete", STACKS_FILE_DELETE, "Where each file was deleted", FLAG_FILE_IO | FLAG_FILENAME, 0x0446 },
+	{ "FileRename", STACKS_FILE_RENAME, "Where each file was renamed", FLAG_FILE_IO | FLAG_FILENAME, 0x0447 },
 	{ "FileSetInformation", STACKS_FILE_SET, "Where a size, mode, owner, time or lock was set", FLAG_FILE_IO, 0x0445 },
 	{ "FileQueryInformation", STACKS_FILE_QUERY, "Where each stat, access and readlink was", FLAG_FILE_IO, 0x044a },
 	{ "FileDirEnum", STACKS_FILE_LIST, "Where each directory was read", FLAG_FILE_IO, 0x0448 },
@@ -216,11 +216,13 @@ struct error *flag_set_add_stacks(struct flag_set *set, const char *list)
 
 unsigned flag_set_settle(struct flag_set *set)
 {
-	unsigned dropped = 0;
+	unsigned usable = 0;
 
 	for (const struct flag *flag = stackwalk_flags; flag->bit; flag++)
-		dropped |= set->events & flag->event ? 0 : set->stacks & flag->bit;
-	set->stacks &= ~dropped;
+		usable |= set->events & flag->event ? flag->bit : 0;
+	unsigned dropped = set->stacks & ~usable;
+
+	set->stacks &= usable;
 	if (set->stacks)
 		set->events |= FLAG_LOADER;
 	return dropped;

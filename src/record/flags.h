@@ -14,7 +14,7 @@ struct flag {
 	unsigned bit; /* 0 if it is not recorded */
 	const char *description;
 	/* For a stackwalk flag: */
-	unsigned event;	 /* the flag without which it does nothing */
+	unsigned event;	 /* the flags without one of which it does nothing */
 	unsigned number; /* xperf also takes it as its event's group and type */
 };
 

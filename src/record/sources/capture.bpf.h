@@ -163,7 +163,7 @@ static __always_inline void send_with_remembered_stacks(void *arguments, struct 
 	struct capture_request request = { arguments, task, thread,
 					   .has_detail = site > SITE_WAKING_NEW };
 	struct recipe_search *search = search_of(site);
-	bool has_kernel_stack = site <= SITE_BIO;
+	bool has_kernel_stack = site < SITE_CALL;
 	if (!search)
 		return;
 	search->wants_recorder = false;

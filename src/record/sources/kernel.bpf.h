@@ -186,6 +186,7 @@ struct inode {
 	unsigned long i_ino;
 	__u32 i_generation;
 	unsigned int i_nlink;
+	long long i_size;
 	__u32 i_rdev;
 	struct super_block *i_sb;
 };

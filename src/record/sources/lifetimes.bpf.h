@@ -62,6 +62,7 @@ static __noinline struct thread_state *introduce(struct task_struct *task, enum 
 	state.pid = visible_pid(task);
 	state.tid = visible_id(task);
 	state.is_outside_cgroup = kind == LIFETIME_FOUND;
+	state.earlier_peak_pages = BPF_CORE_READ(task, signal, maxrss);
 	state.is_recorder = state.pid == settings.recorder_pid;
 	if (!state.pid || !state.tid)
 		return NULL;
@@ -173,6 +174,7 @@ int on_exec(__u64 *arguments)
 	describe_thread(task, state, LIFETIME_EXEC, &record->header);
 	state->tid = state->pid; /* whichever thread it was, it is now the first */
 	state->first_stack_pointer = 0;
+	state->earlier_peak_pages = BPF_CORE_READ(task, signal, maxrss);
 	bpf_map_delete_elem(&deep_processes, &record->header.pid);
 
 	__u64 path_size = bpf_probe_read_kernel_str(record->text, EXEC_PATH_SIZE,

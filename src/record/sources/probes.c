@@ -91,6 +91,19 @@ static bool has_tracepoint(const struct btf *kernel, const struct bpf_program *p
 	return kernel && btf__find_by_name_kind(kernel, type, BTF_KIND_TYPEDEF) > 0;
 }
 
+/* The loader cannot look up a member of an enumeration that has no name. 0 if there is none. */
+static uint32_t find_bit(const struct btf *kernel, const char *name)
+{
+	for (uint32_t id = 1; kernel && id < btf__type_cnt(kernel); id++) {
+		const struct btf_type *type = btf__type_by_id(kernel, id);
+
+		for (int i = 0; btf_is_enum(type) && !type->name_off && i < btf_vlen(type); i++)
+			if (g_str_equal(btf__name_by_offset(kernel, btf_enum(type)[i].name_off), name))
+				return 1U << btf_enum(type)[i].val;
+	}
+	return 0;
+}
+
 static void choose_programs(struct probes_bpf *programs, const struct flag_set *flags)
 {
 	struct btf *kernel = btf__load_vmlinux_btf();
@@ -108,6 +121,7 @@ static void choose_programs(struct probes_bpf *programs, const struct flag_set *
 	}
 	bpf_program__set_autoattach(programs->progs.take_census, false);
 	bpf_program__set_autoattach(programs->progs.list_open_calls, false);
+	programs->rodata->settings.traced_bio_flag = find_bit(kernel, "BIO_TRACE_COMPLETION");
 	btf__free(kernel);
 }
 
@@ -146,7 +160,7 @@ static struct error *configure(struct probes *probes, const struct recording_opt
 	bpf_map__set_max_entries(programs->maps.losses, (uint32_t)probes->cpu_count);
 	if (options->flags.events & NAMING_FLAGS)
 		bpf_map__set_max_entries(programs->maps.name_ring, NAME_RING_BYTES);
-	bpf_map__set_autocreate(programs->maps.dirtiers, options->flags.events & FLAG_DISK_IO);
+	
 	bpf_map__set_autocreate(programs->maps.recipe_book,
 				options->flags.stacks & REMEMBERED_STACKS);
 	return NULL;

@@ -35,6 +35,7 @@ struct probe_settings {
 	__u32 pid_namespace; /* its inode number */
 	__u32 outside_pid;   /* 0 in the machine's first namespace, which has no outside */
 	__u32 recorder_pid;
+	__u32 traced_bio_flag; /* the kernel's mark on a bio that block_bio_queue has seen */
 	__u32 events;	      /* enum event_flag */
 	__u32 stacks;	      /* enum stack_flag */
 	__u32 checks_recipes; /* a stack that is recognised is sent all the same */
@@ -119,6 +120,7 @@ enum record_kind {
 	RECORD_HARD_FAULT,
 	RECORD_SOFT_FAULT,
 	RECORD_FINAL_COUNTS,
+	RECORD_DIRTYING,
 	/* The loss of one from here on leaves the schedule in doubt. */
 	RECORD_SWITCH,
 	RECORD_WAKE,
@@ -237,6 +239,7 @@ struct event_record {
 			__u32 value;
 		} power;
 		struct call call;
+		struct dirtying dirtying;
 		struct {
 			__u64 address;
 			__u64 start_ns;

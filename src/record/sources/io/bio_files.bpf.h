@@ -10,39 +10,12 @@
 #define HAS_PAGE_FLAG(flags, name) ((flags) >> bpf_core_enum_value(enum pageflags, name) & 1)
 #define HAS_REQUEST_FLAG(flags, name) ((flags) >> bpf_core_enum_value(enum req_flag_bits, name) & 1)
 
-enum {
-	DIRTY_REGION_PAGES = 256,
-	MOST_DIRTY_REGIONS = 1 << 17,
-	DIRTIER_STAYS_FRESH_NS = 1000000,
-};
-
-struct region {
-	__u64 mapping;
-	__u32 incarnation; /* since a new inode can be where an old one was */
-	__u32 index;
-};
-
-struct dirtier {
-	struct culprit thread;
-	__u64 name;
-	__u64 is_recorder;
-};
-
-/* The thread that last dirtied a clean page in each region of a file. */
-struct {
-	__uint(type, BPF_MAP_TYPE_LRU_HASH);
-	__uint(max_entries, MOST_DIRTY_REGIONS);
-	__type(key, struct region);
-	__type(value, struct dirtier);
-} dirtiers SEC(".maps");
-
-static __always_inline struct region region_of(struct address_space *mapping, __u64 page_index)
+/* A new inode can be where an old one was. */
+static __always_inline __u64 cache_of(struct address_space *mapping)
 {
 	struct inode *inode = BPF_CORE_READ(mapping, host);
 
-	return (struct region){ (__u64)mapping,
-				BPF_CORE_READ(inode, i_ino) ^ BPF_CORE_READ(inode, i_generation),
-				page_index / DIRTY_REGION_PAGES };
+	return (__u64)mapping ^ (BPF_CORE_READ(inode, i_ino) << 32 | BPF_CORE_READ(inode, i_generation));
 }
 
 /* The file of a descriptor of the current system call, or 0. */
@@ -79,6 +52,11 @@ static __always_inline bool has_pages(struct file *file, struct address_space *m
 /* The name by which the current thread is using these pages, in a call or a fault; or NAME_NONE. */
 __noinline __u64 name_in_use(__u64 mapping)
 {
+	const struct thread_io *io = io_of(bpf_get_current_task_btf());
+
+	/* A large write comes here for every page. */
+	if (io && io->call.event.call.start_ns && io->call.event.call.op == OP_WRITE && io->call.detail.call.files[0].name && has_pages((void *)io->files[0], (void *)mapping))
+		return io->call.detail.call.files[0].name;
 #pragma unroll
 	for (__u32 is_second = 0; is_second < 2; is_second++) {
 		__u64 file = file_of_call(is_second);
@@ -86,7 +64,6 @@ __noinline __u64 name_in_use(__u64 mapping)
 		if (has_pages((void *)file, (void *)mapping))
 			return name_file(file);
 	}
-	const struct thread_io *io = io_of(bpf_get_current_task_btf());
 	struct vm_area_struct *area = io ? (void *)find_area(io->fault_address) : NULL;
 	struct file *mapped = BPF_CORE_READ(area, vm_file);
 
@@ -98,51 +75,19 @@ static __always_inline bool is_block_device(struct inode *inode)
 	return (BPF_CORE_READ(inode, i_mode) & FILE_TYPE_MASK) == TYPE_BLOCK_DEVICE;
 }
 
-SEC("tp_btf/writeback_dirty_folio")
-int disk_page_dirtied(__u64 *arguments)
-{
-	struct task_struct *task = bpf_get_current_task_btf();
-	struct address_space *mapping = (void *)address_of((void *)arguments[1]);
-	struct folio *folio = (void *)arguments[0];
-
-	/* A kernel thread only passes on what some program did. */
-	if (!mapping || (task->flags & PF_KTHREAD))
-		return 0;
-	struct region region = region_of(mapping, folio->index);
-	const struct dirtier *last = bpf_map_lookup_elem(&dirtiers, &region);
-	const struct thread_state *thread = scoped_thread(task);
-
-	if (!thread) {
-		if (last)
-			bpf_map_delete_elem(&dirtiers, &region);
-		return 0;
-	}
-	struct dirtier dirtier = { { bpf_ktime_get_boot_ns(), thread->pid, thread->tid },
-				   .is_recorder = thread->is_recorder };
-	struct inode *inode = BPF_CORE_READ(mapping, host);
-
-	if (last && last->thread.tid == thread->tid &&
-	    dirtier.thread.time_ns - last->thread.time_ns < DIRTIER_STAYS_FRESH_NS)
-		return 0;
-	dirtier.name = name_in_use((__u64)mapping);
-	if (!dirtier.name && is_block_device(inode)) /* metadata, which many share */
-		return 0;
-	dirtier.name = dirtier.name ?: name_inode(inode);
-	bpf_map_update_elem(&dirtiers, &region, &dirtier, BPF_ANY);
-	return 0;
-}
-
-struct first_page {
+struct bio_page {
 	struct address_space *mapping;
 	__u64 flags;
 	__s64 offset; /* in the mapping */
 };
 
-static __always_inline struct first_page first_page_of(struct bio *bio)
+static __always_inline struct bio_vec *vector_at(struct bio *bio, __u64 index)
 {
-	struct bio_vec *vector =
-		(void *)BPF_CORE_READ(bio, bi_io_vec) +
-		(__u64)BPF_CORE_READ(bio, bi_iter.bi_idx) * bpf_core_type_size(struct bio_vec);
+	return (void *)BPF_CORE_READ(bio, bi_io_vec) + index * bpf_core_type_size(struct bio_vec);
+}
+
+static __always_inline struct bio_page page_of(struct bio_vec *vector)
+{
 	__u64 page = (__u64)BPF_CORE_READ(vector, bv_page);
 	__u64 link = (__u64)BPF_CORE_READ((struct folio *)page, lru.next);
 	/* A later page of a folio has the first one's address plus one, or on newer kernels a mask
@@ -151,13 +96,13 @@ static __always_inline struct first_page first_page_of(struct bio *bio)
 	__u64 index = BPF_CORE_READ((struct folio *)head, index) +
 		      (page - head) / bpf_core_type_size(struct page);
 
-	return (struct first_page){ BPF_CORE_READ((struct folio *)head, mapping),
+	return (struct bio_page){ BPF_CORE_READ((struct folio *)head, mapping),
 				    kernel_word((void *)head),
 				    index * KERNEL_PAGE_SIZE + BPF_CORE_READ(vector, bv_offset) };
 }
 
 /* The page cache and swap lock a page while they read it, and flag it while they write it. */
-static __always_inline bool is_paging(const struct first_page *page, enum disk_op op)
+static __always_inline bool is_paging(const struct bio_page *page, enum disk_op op)
 {
 	return op == DISK_OP_WRITE ? HAS_PAGE_FLAG(page->flags, PG_writeback)
 				   : HAS_PAGE_FLAG(page->flags, PG_locked) &&
@@ -177,9 +122,8 @@ static __always_inline bool is_direct_on(struct file *file, __u32 device)
  * A bio of direct I/O points to, or lies in, a struct that begins with a pointer to the request.
  * That serves for asynchronous I/O too. Each guess is checked, and the system call is the last.
  */
-static __always_inline __u64 name_direct_file(struct bio *bio)
+static __always_inline __u64 name_direct_file(struct bio *bio, __u32 device)
 {
-	__u32 device = BPF_CORE_READ(bio, bi_bdev, bd_dev);
 	const void *holders[] = { BPF_CORE_READ(bio, bi_private),
 				  CONTAINER_OF(bio, struct blkdev_dio, bio) };
 
@@ -220,54 +164,48 @@ static __always_inline bool is_journal_thread(struct task_struct *task)
 	       task->comm[2] == 'd' && task->comm[3] == '2' && task->comm[4] == '/';
 }
 
-/* Unless it is of the process that is queueing the bio, which then needs no inference. */
-static __always_inline void blame(struct detailed_record *record, const struct culprit *culprit)
-{
-	if (culprit->pid == record->event.pid)
-		return;
-	record->event.pid = culprit->pid;
-	record->event.tid = culprit->tid;
-	record->detail.bio.inferred_ns = culprit->time_ns;
-}
-
-static __always_inline void describe_cached_bio(struct detailed_record *record,
-						const struct first_page *page)
+static __always_inline void describe_cached_bio(struct bio *bio, const struct bio_page *page, struct detailed_record *record)
 {
 	struct bio_detail *detail = &record->detail.bio;
 	struct address_space *mapping = page->mapping;
-	struct region region = region_of(mapping, (__u64)page->offset / KERNEL_PAGE_SIZE);
-	const struct dirtier *dirtier =
-		detail->range.op == DISK_OP_WRITE ? bpf_map_lookup_elem(&dirtiers, &region) : NULL;
 	struct inode *inode = BPF_CORE_READ(mapping, host);
+	bool is_own_read = detail->range.op == DISK_OP_READ && record->event.tid < OUTSIDE_ID;
+	bool sees_everything = settings.scope == SCOPE_SYSTEM && !settings.outside_pid;
 
-	if (dirtier) {
-		detail->name = dirtier->name;
-		detail->is_recorders = dirtier->is_recorder;
-		blame(record, &dirtier->thread);
-	} else if (!is_traced_id(record->event.tid)) {
-		return;
-	} else if (!(detail->name = name_in_use(region.mapping))) {
-		bool is_own_read =
-			detail->range.op == DISK_OP_READ && record->event.tid < OUTSIDE_ID;
-		bool sees_everything = settings.scope == SCOPE_SYSTEM && !settings.outside_pid;
+	detail->file_offset = page->offset;
+	if (detail->range.op == DISK_OP_WRITE) {
+		struct bio_vec *last = vector_at(bio, BPF_CORE_READ(bio, bi_vcnt) - 1);
 
+		detail->cache = cache_of(mapping);
+		detail->is_in_one_piece = page_of(last).offset + BPF_CORE_READ(last, bv_len) == page->offset + detail->range.bytes;
+	}
+	if (is_traced_id(record->event.tid) && !(detail->name = name_in_use((__u64)mapping)))
 		detail->name = is_block_device(inode)		? NAME_METADATA
 			       : is_own_read || sees_everything ? name_inode(inode)
 								: NAME_OUTSIDE;
-	}
-	if (detail->name >= FIXED_NAME_COUNT)
-		detail->file_offset = page->offset;
 }
 
-/* `record` has the range, and the current thread if the session may see it. */
-__noinline int describe_bio(__u64 address, __u32 has_pages, struct detailed_record *record)
+static __always_inline void describe_journal_bio(struct detailed_record *record, __u32 device)
+{
+	const struct flusher *flusher = flusher_of(device);
+
+	record->detail.bio.name = record->detail.bio.range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_JOURNAL;
+	if (flusher->device != device)
+		return;
+	record->event.pid = flusher->pid;
+	record->event.tid = flusher->tid;
+	record->detail.bio.inferred_ns = flusher->time_ns;
+}
+
+/* `device` is the one that it was queued for. `record` has the range, and the current thread if the session may see it. */
+__noinline int describe_bio(__u64 address, __u32 device, __u32 has_pages, struct detailed_record *record)
 {
 	if (!record)
 		return 0;
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct bio *bio = (void *)address;
 	struct bio_detail *detail = &record->detail.bio;
-	struct first_page page = has_pages ? first_page_of(bio) : (struct first_page){};
+	struct bio_page page = has_pages ? page_of(vector_at(bio, BPF_CORE_READ(bio, bi_iter.bi_idx))) : (struct bio_page){};
 	struct address_space *mapping = page.mapping;
 	bool is_metadata = HAS_REQUEST_FLAG(BPF_CORE_READ(bio, bi_opf), __REQ_META);
 	bool is_paged = has_pages && is_paging(&page, detail->range.op);
@@ -275,15 +213,9 @@ __noinline int describe_bio(__u64 address, __u32 has_pages, struct detailed_reco
 	if (is_paged && HAS_PAGE_FLAG(page.flags, PG_swapbacked)) {
 		detail->name = NAME_SWAP;
 	} else if (is_paged && !is_metadata) {
-		describe_cached_bio(record, &page);
+		describe_cached_bio(bio, &page, record);
 	} else if (is_journal_thread(task)) {
-		__u32 device =
-			BPF_CORE_READ(mapping, host, i_rdev) ?: BPF_CORE_READ(bio, bi_bdev, bd_dev);
-		const struct flusher *flusher = flusher_of(device);
-
-		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_JOURNAL;
-		if (flusher->device == device)
-			blame(record, &flusher->thread);
+		describe_journal_bio(record, BPF_CORE_READ(mapping, host, i_rdev) ?: device);
 	} else if (!is_traced_id(record->event.tid)) {
 		return 0;
 	} else if (is_metadata ||
@@ -294,7 +226,7 @@ __noinline int describe_bio(__u64 address, __u32 has_pages, struct detailed_reco
 		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
 	} else {
 		detail->name =
-			has_pages ? name_direct_file(bio) : name_by_call(task, detail->range.op);
+			has_pages ? name_direct_file(bio, device) : name_by_call(task, detail->range.op);
 	}
 	return 0;
 }

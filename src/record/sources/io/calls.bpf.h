@@ -8,7 +8,10 @@
 #include "record/sources/io/sockets.bpf.h"
 #include "record/sources/io/thread_io.bpf.h"
 
+#define MAP_SHARED 0x1
 #define MAP_ANONYMOUS 0x20
+#define MAP_HUGETLB 0x40000
+#define O_APPEND 02000
 #define MADV_DONTNEED 4
 #define MADV_FREE 8
 #define F_SETLKW 7
@@ -26,7 +29,7 @@ static __always_inline bool is_call_wanted(__u8 op)
 	       is_socket_op_wanted(op) || is_memory_op_wanted(op);
 }
 
-/* Only memory that is in no file counts. Returns what the call does to that, or OP_NONE. */
+/* Only private memory that is in no file counts. Returns what the call does to that, or OP_NONE. */
 static __always_inline __u8 begin_memory_op(struct thread_io *io, struct task_struct *task, __u8 op)
 {
 	struct call_detail *detail = &io->call.detail.call;
@@ -34,6 +37,8 @@ static __always_inline __u8 begin_memory_op(struct thread_io *io, struct task_st
 
 	detail->memory.address = io->arguments[1];
 	detail->memory.new_size = third;
+	if (op == OP_MAP && (io->arguments[4] & (MAP_SHARED | MAP_HUGETLB)))
+		return OP_NONE;
 	if (op == OP_MAP)
 		return third & VM_ACCESS ? OP_COMMIT : OP_RESERVE;
 	if (io->call.event.call.number == __NR_brk) {
@@ -42,8 +47,7 @@ static __always_inline __u8 begin_memory_op(struct thread_io *io, struct task_st
 	}
 	struct vm_area_struct *area = (void *)find_area(io->arguments[1]);
 
-	if (!area ||
-	    (BPF_CORE_READ(area, vm_file) && BPF_CORE_READ(area, vm_file, f_inode, i_nlink)))
+	if (!area || BPF_CORE_READ(area, vm_file))
 		return OP_NONE;
 	if (op == OP_COMMIT &&
 	    (!(third & VM_ACCESS) || (BPF_CORE_READ(area, vm_flags) & VM_ACCESS)))
@@ -55,7 +59,7 @@ static __always_inline __u64 name_operand(const __u64 *arguments, const struct o
 {
 	return name_given(plan->descriptor ? (int)argument_at(arguments, plan->descriptor)
 					   : AT_FDCWD,
-			  argument_at(arguments, plan->path));
+			  argument_at(arguments, plan->path), false);
 }
 
 /* A descriptor is looked up now, since it may be closed or reused by the end. */
@@ -101,7 +105,17 @@ static __always_inline void begin_flush(struct thread_io *io)
 	__u32 device = BPF_CORE_READ(file, f_inode, i_sb, s_dev);
 
 	*flusher_of(device) =
-		(struct flusher){ { bpf_ktime_get_boot_ns(), event->pid, event->tid }, device };
+		(struct flusher){ bpf_ktime_get_boot_ns(), event->pid, event->tid, device };
+}
+
+static __always_inline void begin_open(struct thread_io *io, const struct call_plan *plan)
+{
+	struct call_detail *detail = &io->call.detail.call;
+	__u64 flags = plan->flags ? argument_at(io->arguments, plan->flags) : FLAGS_OF_CREAT;
+
+	detail->open_flags = (__u32)(io->call.event.call.number == __NR_openat2 ? user_word(flags, 0) : flags);
+	if (!plan->first.path)
+		detail->files[0].name = NAME_UNKNOWN;
 }
 
 __noinline int begin_call(struct thread_io *io, int number)
@@ -129,8 +143,9 @@ __noinline int begin_call(struct thread_io *io, int number)
 	if (!is_file_op_wanted(op) && !is_socket_op_wanted(op))
 		return 0;
 	call->op = op;
-	if (op != OP_OPEN)
-		begin_operand(io, false);
+	begin_operand(io, false);
+	if (op == OP_OPEN)
+		begin_open(io, plan);
 	if (op == OP_COPY || op == OP_RENAME)
 		begin_operand(io, true);
 	if (op == OP_FLUSH)
@@ -159,22 +174,10 @@ __noinline int end_operand(struct thread_io *io, __u32 is_second)
 							   : BPF_CORE_READ(file, f_pos);
 
 		use->offset = end >= moved ? end - moved : NO_OFFSET;
+	} else if (use->name && call->op == OP_WRITE && (BPF_CORE_READ(file, f_flags) & O_APPEND)) {
+		use->offset = BPF_CORE_READ(file, f_inode, i_size) - moved; /* Linux ignores the one that was given */
 	}
 	return 0;
-}
-
-static __always_inline void end_open(struct thread_io *io, const struct call_plan *plan)
-{
-	const struct call *call = &io->call.event.call;
-	struct call_detail *detail = &io->call.detail.call;
-	__u64 flags = plan->flags ? argument_at(io->arguments, plan->flags) : FLAGS_OF_CREAT;
-
-	detail->open_flags = (__u32)(call->number == __NR_openat2 ? user_word(flags, 0) : flags);
-	if (call->result < 0)
-		begin_operand(io, false);
-	else
-		describe_file(open_file(bpf_get_current_task_btf(), call->result), NO_OFFSET,
-			      &detail->files[0]);
 }
 
 __noinline int end_transfer(struct thread_io *io)
@@ -211,8 +214,8 @@ __noinline __u32 end_call(struct thread_io *io)
 	const struct event_record *event = &io->call.event;
 	__u8 op = event->call.op;
 
-	if (op == OP_OPEN) {
-		end_open(io, plan_of(event->call.number));
+	if (op == OP_OPEN && event->call.result >= 0) {
+		describe_file(open_file(bpf_get_current_task_btf(), event->call.result), NO_OFFSET, &io->call.detail.call.files[0]);
 	} else if (op && op < OP_SEND) {
 		end_operand(io, false);
 		if (op == OP_COPY || op == OP_RENAME)
@@ -222,7 +225,7 @@ __noinline __u32 end_call(struct thread_io *io)
 		struct file *file = (void *)io->files[0];
 		struct flusher *flusher = flusher_of(BPF_CORE_READ(file, f_inode, i_sb, s_dev));
 
-		if (flusher->thread.tid == event->tid)
+		if (flusher->tid == event->tid)
 			flusher->device = 0;
 	}
 	if (is_socket_op_wanted(op))

@@ -44,7 +44,9 @@ int final_counts(__u64 *arguments)
 	bpf_loop(MOST_THREADS, add_thread, &sum, 0);
 	event_begin(&event, RECORD_FINAL_COUNTS);
 	event_set_thread(&event, task, thread);
-	event.final_counts.peak_resident_pages = task->signal->maxrss;
+	/* The kernel keeps one peak for all of a process's programs. */
+	if (task->signal->maxrss > thread->earlier_peak_pages)
+		event.final_counts.peak_resident_pages = task->signal->maxrss;
 	event.final_counts.soft_faults = sum.soft;
 	event.final_counts.hard_faults = sum.hard;
 	event_send(&event, sizeof(event));

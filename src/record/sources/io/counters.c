@@ -148,7 +148,8 @@ void counter_source_write_final(struct counter_source *source, const struct even
 {
 	int64_t time_ns = (int64_t)event->time_ns;
 
-	write_value(source, time_ns, event->pid, PEAK_WORKING_SET,
+	if (event->final_counts.peak_resident_pages)
+		write_value(source, time_ns, event->pid, PEAK_WORKING_SET,
 		    (int64_t)event->final_counts.peak_resident_pages * PAGE_BYTES);
 	write_value(source, time_ns, event->pid, SOFT_FAULTS,
 		    (int64_t)event->final_counts.soft_faults);

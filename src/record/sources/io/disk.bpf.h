@@ -13,7 +13,7 @@
 /* As for io_uring's. */
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
+	__uint(max_entries, 2);
 	__type(key, __u32);
 	__type(value, struct detailed_record);
 } bio_records SEC(".maps");
@@ -46,17 +46,17 @@ static __always_inline __u32 stacks_of_bio(const struct bio_detail *detail)
 
 /* Apart, so that its frame and those of naming a file do not add up past the limit. */
 static __noinline void send_bio_with_stacks(void *arguments, struct event_record *event,
-					    const struct thread_state *thread)
+					    const struct thread_state *thread, enum site site)
 {
-	send_with_remembered_stacks(arguments, event, thread, SITE_BIO);
+	send_with_remembered_stacks(arguments, event, thread, site);
 }
 
-SEC("tp_btf/block_bio_queue")
-int disk_bio_queued(__u64 *arguments)
+/* `device` is the one that it was queued for, and `sector` its place on the disk. */
+static __always_inline int record_bio(__u64 *arguments, enum site site, __u32 device, __u64 sector)
 {
 	struct bio *bio = (void *)arguments[0];
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct detailed_record *record = this_cpus(&bio_records);
+	struct detailed_record *record = bpf_map_lookup_elem(&bio_records, &(__u32){ site - SITE_BIO });
 	__u32 flags = bio->bi_opf;
 
 	/* A device without requests, such as a logical volume, queues bios of its own on a disk. */
@@ -72,22 +72,74 @@ int disk_bio_queued(__u64 *arguments)
 	event_begin(&record->event, RECORD_BIO);
 	event_set_thread(&record->event, task, thread);
 	*detail = (struct bio_detail){
-		{ (__u64)BPF_CORE_READ(bio, bi_bdev, bd_disk), bio->bi_iter.bi_sector,
-		  bio->bi_iter.bi_size, disk_op_of(flags) },
+		{ (__u64)BPF_CORE_READ(bio, bi_bdev, bd_disk), sector, bio->bi_iter.bi_size, disk_op_of(flags) },
 		.file_offset = NO_OFFSET,
 		.needs_flush = HAS_REQUEST_FLAG(flags, __REQ_PREFLUSH) |
 			       HAS_REQUEST_FLAG(flags, __REQ_FUA),
 		.is_recorders = thread && thread->is_recorder,
 	};
-	describe_bio(address_of(bio),
+	describe_bio(address_of(bio), device,
 		     detail->range.bytes && (flags & REQUEST_OP_MASK) <= REQ_OP_WRITE, record);
-	if (!is_traced_id(record->event.tid))
+	/* Those of others matter only if they write what we dirtied, or take a flush off our hands. */
+	if (!is_traced_id(record->event.tid) && !detail->cache && !detail->needs_flush)
 		return 0;
 	if ((settings.stacks & DISK_STACKS) && (settings.stacks & stacks_of_bio(detail)) &&
 	    thread && !detail->inferred_ns && !detail->is_recorders)
-		send_bio_with_stacks(arguments, &record->event, thread);
+		send_bio_with_stacks(arguments, &record->event, thread, site);
 	else
 		event_send(&record->event, sizeof(*record));
+	return 0;
+}
+
+SEC("tp_btf/block_bio_queue")
+int disk_bio_queued(__u64 *arguments)
+{
+	struct bio *bio = (void *)arguments[0];
+
+	return record_bio(arguments, SITE_BIO, bio->bi_bdev->bd_dev, bio->bi_iter.bi_sector);
+}
+
+/* NVMe multipath and some RAID levels pass a bio on as it is, and it is not queued a second time. */
+SEC("tp_btf/block_bio_remap")
+int disk_bio_passed_on(__u64 *arguments)
+{
+	struct bio *bio = (void *)arguments[0];
+	__u32 device = arguments[1];
+
+	if (!(bio->bi_flags & settings.traced_bio_flag) || device == bio->bi_bdev->bd_dev)
+		return 0;
+	return record_bio(arguments, SITE_PASSED_BIO, device, bio->bi_iter.bi_sector + bio->bi_bdev->bd_start_sect);
+}
+
+static __always_inline __u8 order_of(struct folio *folio)
+{
+	if (!HAS_PAGE_FLAG(kernel_word(folio), PG_head))
+		return 0;
+	return bpf_core_field_exists(folio->_folio_order) ? BPF_CORE_READ(folio, _folio_order) : BPF_CORE_READ(folio, _flags_1);
+}
+
+SEC("tp_btf/writeback_dirty_folio")
+int disk_folio_dirtied(__u64 *arguments)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	/* A kernel thread only passes on what some program did. */
+	const struct thread_state *thread = is_recording && !(task->flags & PF_KTHREAD) ? scoped_thread(task) : NULL;
+	struct folio *folio = (void *)arguments[0];
+	struct address_space *mapping = thread ? (void *)address_of((void *)arguments[1]) : NULL;
+	struct event_record event;
+
+	if (!thread || !mapping)
+		return 0;
+	struct inode *inode = BPF_CORE_READ(mapping, host);
+	__u64 name = name_in_use((__u64)mapping);
+
+	if (!name && is_block_device(inode)) /* metadata, which many share */
+		return 0;
+	name = name ?: name_inode(inode);
+	event_begin(&event, RECORD_DIRTYING);
+	event_set_thread(&event, task, thread);
+	event.dirtying = (struct dirtying){ cache_of(mapping), name, folio->index, order_of(folio), thread->is_recorder };
+	event_send(&event, sizeof(event));
 	return 0;
 }
 

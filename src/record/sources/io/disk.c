@@ -1,28 +1,38 @@
 #include "record/sources/io/disk.h"
 
-#include "record/sources/io/queued_bios.h"
+#include "base/units.h"
+#include "record/sources/io/extents.h"
 #include "trace/io_words.h"
 
+#define LONGEST_QUEUED_NS (60 * NS_PER_S)
+#define LONGEST_DIRTY_NS (1200 * NS_PER_S)
+
+enum {
+	SECTOR_BYTES = 512,
+	PAGE_BYTES = 4096,
+};
+
 struct disk {
-	struct queued_bios *bios;
+	struct extents *bios; /* that wait in its queue, by operation */
 	uint32_t name;
 	uint32_t in_flight;
 	/* The last bio that asked for a flush. The disk may get one before it and one after. */
-	struct disk_work flush_cause;
+	struct extent flush_cause;
 };
 
 struct request {
 	struct disk *disk;
-	GArray *parts; /* of struct disk_work */
+	GArray *parts; /* of struct extent */
 	int64_t issued_ns;
 	uint32_t depth;
-	bool is_requeued;
+	enum disk_op op;
 };
 
 struct disk_source {
 	struct trace_writer *writer;
 	struct names *names;
 	bool is_whole_system;
+	struct extents *dirty_pages; /* by file */
 	/* Both by the kernel's address. It uses those of requests again and again, so they are
 	 * kept. */
 	GHashTable *disks;
@@ -38,7 +48,7 @@ static const char *const op_words[] = {
 
 static void free_disk(void *disk)
 {
-	queued_bios_free(((struct disk *)disk)->bios);
+	extents_free(((struct disk *)disk)->bios);
 	g_free(disk);
 }
 
@@ -53,8 +63,7 @@ struct disk_source *disk_source_new(struct trace_writer *writer, struct names *n
 {
 	struct disk_source *source = g_new(struct disk_source, 1);
 
-	*source = (struct disk_source){ writer, names, is_whole_system,
-					g_hash_table_new_full(NULL, NULL, NULL, free_disk),
+	*source = (struct disk_source){ writer, names, is_whole_system, extents_new(LONGEST_DIRTY_NS), g_hash_table_new_full(NULL, NULL, NULL, free_disk),
 					g_hash_table_new_full(NULL, NULL, NULL, free_request) };
 	return source;
 }
@@ -63,6 +72,7 @@ void disk_source_free(struct disk_source *source)
 {
 	g_hash_table_unref(source->requests);
 	g_hash_table_unref(source->disks);
+	extents_free(source->dirty_pages);
 	g_free(source);
 }
 
@@ -72,7 +82,7 @@ static struct disk *disk_at(struct disk_source *source, uint64_t address)
 
 	if (!disk) {
 		disk = g_new0(struct disk, 1);
-		disk->bios = queued_bios_new();
+		disk->bios = extents_new(LONGEST_QUEUED_NS);
 		g_hash_table_insert(source->disks, GSIZE_TO_POINTER(address), disk);
 	}
 	return disk;
@@ -84,10 +94,59 @@ static struct request *request_at(struct disk_source *source, uint64_t address)
 
 	if (!request) {
 		request = g_new0(struct request, 1);
-		request->parts = g_array_new(false, false, sizeof(struct disk_work));
+		request->parts = g_array_new(false, false, sizeof(struct extent));
 		g_hash_table_insert(source->requests, GSIZE_TO_POINTER(address), request);
 	}
 	return request;
+}
+
+void disk_source_note_dirtying(struct disk_source *source, const struct event_record *event)
+{
+	const struct dirtying *dirtying = &event->dirtying;
+	struct extent pages = {
+		.space = dirtying->cache,
+		.start = (uint64_t)dirtying->index * PAGE_BYTES,
+		.bytes = (int64_t)PAGE_BYTES << dirtying->order,
+		.time_ns = (int64_t)event->time_ns,
+		.file_offset = (int64_t)dirtying->index * PAGE_BYTES,
+		.file = names_string(source->names, dirtying->name),
+		.pid = event->pid,
+		.tid = event->tid,
+		.is_recorders = dirtying->is_recorders,
+	};
+
+	extents_replace(source->dirty_pages, &pages);
+}
+
+/* A process that writes back its own pages needs no inference, and keeps its stack. */
+static struct extent credit(struct extent part, bool has_path, const struct extent *dirty)
+{
+	if (!dirty->tid) {
+		part.file_offset = has_path ? part.file_offset : NO_OFFSET;
+		return part;
+	}
+	part.file = dirty->file;
+	part.is_recorders = dirty->is_recorders;
+	if (part.pid != dirty->pid) {
+		part.pid = dirty->pid;
+		part.tid = dirty->tid;
+		part.cause_ns = dirty->time_ns;
+		part.stack = 0;
+	}
+	return part;
+}
+
+/* If the bio's pages lie apart in their file, the first has to stand for all. */
+static void queue_write_back(struct disk_source *source, struct disk *disk, const struct extent *bio, const struct bio_detail *detail)
+{
+	for (int64_t done = 0; done < bio->bytes;) {
+		struct extent dirty = extents_take(source->dirty_pages, detail->cache, (uint64_t)(bio->file_offset + done), detail->is_in_one_piece ? bio->bytes - done : MIN(bio->bytes, PAGE_BYTES));
+		struct extent part = credit(extent_part(*bio, done, detail->is_in_one_piece ? done + dirty.bytes : bio->bytes), detail->name >= FIXED_NAME_COUNT, &dirty);
+
+		if (part.tid)
+			extents_add(disk->bios, &part);
+		done += part.bytes;
+	}
 }
 
 void disk_source_queue(struct disk_source *source, const struct record *record, uint32_t stack)
@@ -95,51 +154,43 @@ void disk_source_queue(struct disk_source *source, const struct record *record, 
 	const struct event_record *event = record->event;
 	const struct bio_detail *detail = &record->detail->bio;
 	struct disk *disk = disk_at(source, detail->range.disk);
-	struct disk_work bio = {
-		.sector = detail->range.sector,
+	bool is_traced = is_traced_id(event->tid);
+	struct extent bio = {
+		.space = detail->range.op,
+		.start = detail->range.sector * SECTOR_BYTES,
 		.bytes = detail->range.bytes,
-		.queued_ns = (int64_t)event->time_ns,
-		.file_offset = detail->file_offset,
+		.time_ns = (int64_t)event->time_ns,
+		.file_offset = detail->cache || detail->name >= FIXED_NAME_COUNT ? detail->file_offset : NO_OFFSET,
 		.cause_ns = (int64_t)detail->inferred_ns,
-		.file = names_string(source->names, detail->name),
-		.tid = event->tid,
+		.file = is_traced ? names_string(source->names, detail->name) : 0,
+		.pid = is_traced ? event->pid : 0,
+		.tid = is_traced ? event->tid : 0,
 		.stack = stack,
 		.cpu = event->cpu,
-		.op = detail->range.op,
 		.is_recorders = detail->is_recorders,
 	};
 
-	queued_bios_add(disk->bios, &bio);
+	if (detail->cache)
+		queue_write_back(source, disk, &bio, detail);
+	else if (is_traced)
+		extents_add(disk->bios, &bio);
 	if (detail->needs_flush)
 		disk->flush_cause = bio;
 }
 
-static bool continues(const struct disk_work *last, const struct disk_work *next)
-{
-	return last->file == next->file && last->tid == next->tid && last->stack == next->stack &&
-	       !last->cause_ns == !next->cause_ns &&
-	       next->file_offset == (last->file_offset == NO_OFFSET
-					     ? NO_OFFSET
-					     : last->file_offset + last->bytes);
-}
-
-static void gather_parts(struct request *request, struct disk_range range)
+static void gather_parts(struct request *request, uint64_t start, int64_t bytes)
 {
 	GArray *parts = request->parts;
 
-	while (range.bytes) {
-		struct disk_work part = queued_bios_take(request->disk->bios, range);
-		struct disk_work *last =
-			parts->len ? &g_array_index(parts, struct disk_work, parts->len - 1) : NULL;
+	for (int64_t done = 0; done < bytes;) {
+		struct extent part = extents_take(request->disk->bios, request->op, start + (uint64_t)done, bytes - done);
+		struct extent *last = parts->len ? &g_array_index(parts, struct extent, parts->len - 1) : NULL;
 
-		range.sector += (uint64_t)part.bytes / SECTOR_BYTES;
-		range.bytes -= part.bytes;
-		/* Discards are merged even if they lie apart, and only the first one's place is
-		 * given. */
-		if (last &&
-		    (continues(last, &part) || (range.op == DISK_OP_DISCARD && !part.tid))) {
+		done += part.bytes;
+		/* Discards are merged even if they lie apart, and only the first one's place is given. */
+		if (last && (extent_continues(last, &part) || (request->op == DISK_OP_DISCARD && !part.tid))) {
 			last->bytes += part.bytes;
-			last->queued_ns = MIN(last->queued_ns, part.queued_ns);
+			last->time_ns = MIN(last->time_ns, part.time_ns);
 		} else {
 			g_array_append_val(parts, part);
 		}
@@ -148,16 +199,37 @@ static void gather_parts(struct request *request, struct disk_range range)
 
 static void gather_flush(struct request *request)
 {
-	struct disk_work *cause = &request->disk->flush_cause;
-	struct disk_work part = *cause;
+	struct extent *cause = &request->disk->flush_cause;
+	struct extent part = *cause;
 
-	part.op = DISK_OP_FLUSH;
+	
 	part.bytes = 0;
 	part.file_offset = NO_OFFSET;
 	g_array_append_val(request->parts, part);
 	/* Only a bio with data can need another, after that is written. */
-	*cause = cause->bytes ? part : (struct disk_work){ 0 };
-	cause->queued_ns = 0;
+	*cause = cause->bytes ? part : (struct extent){ 0 };
+	cause->time_ns = 0;
+}
+
+static void forget_parts(struct request *request)
+{
+	if (request->parts->len)
+		request->disk->in_flight--;
+	g_array_set_size(request->parts, 0);
+}
+
+/* It may be merged with others before it is issued again. */
+static void requeue(struct request *request)
+{
+	for (unsigned i = 0; i < request->parts->len; i++) {
+		const struct extent *part = &g_array_index(request->parts, struct extent, i);
+
+		if (request->op == DISK_OP_FLUSH)
+			request->disk->flush_cause = *part;
+		else if (part->tid)
+			extents_add(request->disk->bios, part);
+	}
+	forget_parts(request);
 }
 
 /* `outcome` is NULL for success. */
@@ -168,18 +240,20 @@ static void end_request(struct disk_source *source, struct request *request, int
 	bool is_first = true;
 
 	for (unsigned i = 0; i < request->parts->len; i++) {
-		const struct disk_work *part = &g_array_index(request->parts, struct disk_work, i);
+		const struct extent *part = &g_array_index(request->parts, struct extent, i);
 		int64_t queued_ns =
-			part->tid && part->queued_ns ? part->queued_ns : request->issued_ns;
+			part->tid && part->time_ns ? part->time_ns : request->issued_ns;
+
+		
 
 		if (part->is_recorders || (!part->tid && !source->is_whole_system))
 			continue;
 		trace_write(writer, EVENT_DISK_IO,
 			    queued_ns, [IO_DURATION] = end_ns - queued_ns, [IO_CPU] = part->cpu,
 			    [IO_TID] = part->tid ?: OUTSIDE_PID, [IO_STACK] = part->stack,
-			    [IO_OP] = trace_write_word(writer, op_words[part->op]),
+			    [IO_OP] = trace_write_word(writer, op_words[request->op]),
 			    [TRANSFER_DISK] = request->disk->name,
-			    [TRANSFER_OFFSET] = part->bytes ? (int64_t)part->sector * SECTOR_BYTES
+			    [TRANSFER_OFFSET] = part->bytes ? (int64_t)part->start
 							    : NOT_APPLICABLE,
 			    [TRANSFER_BYTES] = part->bytes,
 			    [TRANSFER_FILE] = part->file ?: trace_write_word(writer, FILE_OUTSIDE),
@@ -192,27 +266,22 @@ static void end_request(struct disk_source *source, struct request *request, int
 			    [TRANSFER_OUTCOME] = trace_write_word(writer, outcome));
 		is_first = false;
 	}
-	if (request->parts->len)
-		request->disk->in_flight--;
-	request->is_requeued = false;
-	g_array_set_size(request->parts, 0);
+	forget_parts(request);
 }
 
 static void issue(struct disk_source *source, struct request *request, const struct record *record)
 {
 	const struct request_detail *detail = &record->detail->request;
 
-	if (!request->is_requeued) {
-		end_request(source, request, request->issued_ns, OUTCOME_UNFINISHED);
-		request->disk = disk_at(source, detail->range.disk);
-		request->disk->name = trace_write_string(source->writer, detail->disk_name);
-		if (detail->range.op == DISK_OP_FLUSH)
-			gather_flush(request);
-		else
-			gather_parts(request, detail->range);
-		request->disk->in_flight += request->parts->len > 0;
-	}
-	request->is_requeued = false;
+	end_request(source, request, request->issued_ns, OUTCOME_UNFINISHED);
+	request->disk = disk_at(source, detail->range.disk);
+	request->disk->name = trace_write_string(source->writer, detail->disk_name);
+	request->op = detail->range.op;
+	if (request->op == DISK_OP_FLUSH)
+		gather_flush(request);
+	else
+		gather_parts(request, detail->range.sector * SECTOR_BYTES, detail->range.bytes);
+	request->disk->in_flight += request->parts->len > 0;
 	request->issued_ns = (int64_t)record->event->time_ns;
 	request->depth = request->disk->in_flight;
 }
@@ -225,7 +294,7 @@ void disk_source_write(struct disk_source *source, const struct record *record)
 	if (detail->step == REQUEST_ISSUED)
 		issue(source, request, record);
 	else if (detail->step == REQUEST_REQUEUED)
-		request->is_requeued = request->parts->len > 0;
+		requeue(request);
 	else
 		end_request(source, request, (int64_t)record->event->time_ns,
 			    detail->has_failed ? "error" : NULL);

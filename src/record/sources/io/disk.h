@@ -14,6 +14,8 @@ struct disk_source *disk_source_new(struct trace_writer *writer, struct names *n
 				    bool is_whole_system);
 void disk_source_free(struct disk_source *source);
 
+void disk_source_note_dirtying(struct disk_source *source, const struct event_record *event);
+
 /* These take a RECORD_BIO and a RECORD_DISK_REQUEST. */
 void disk_source_queue(struct disk_source *source, const struct record *record, uint32_t stack);
 void disk_source_write(struct disk_source *source, const struct record *record);

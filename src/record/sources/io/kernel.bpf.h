@@ -23,6 +23,7 @@ enum pageflags {
 	PG_writeback,
 	PG_uptodate,
 	PG_swapbacked,
+	PG_head,
 };
 
 enum req_flag_bits {
@@ -115,10 +116,13 @@ struct folio {
 	struct list_head lru;
 	struct address_space *mapping;
 	unsigned long index;
+	unsigned long _flags_1;
+	unsigned char _folio_order; /* until Linux 6.6 moved it into those flags */
 };
 
 struct bio_vec {
 	struct page *bv_page;
+	unsigned int bv_len;
 	unsigned int bv_offset;
 };
 
@@ -139,6 +143,7 @@ struct gendisk {
 };
 
 struct block_device {
+	__u64 bd_start_sect;
 	__u32 bd_dev;
 	struct gendisk *bd_disk;
 };
@@ -146,6 +151,8 @@ struct block_device {
 struct bio {
 	struct block_device *bi_bdev;
 	__u32 bi_opf;
+	unsigned short bi_flags;
+	unsigned short bi_vcnt;
 	struct bvec_iter bi_iter;
 	void *bi_private;
 	struct bio_vec *bi_io_vec;

@@ -44,6 +44,7 @@ struct path_walk {
 	__u64 offset; /* in `record` */
 	struct bpf_dynptr *record;
 	__u32 is_whole;
+	__u32 is_text_in_kernel;
 	__u32 is_text_unreadable;
 };
 
@@ -53,17 +54,19 @@ static __always_inline void mix(struct path_walk *walk, __u64 value)
 	walk->hash ^= walk->hash >> 29;
 }
 
-/* io_uring holds a copy of the text in the kernel. */
-static __always_inline long read_text(void *out, __u32 size, const char *text)
+/*
+ * Only io_uring's copy of a text is in the kernel. A program's pointer may point anywhere, and so must never decide.
+ * Returns the size with the NUL, which older kernels leave out for an empty text; or an error.
+ */
+static __always_inline long read_text(void *out, __u32 size, const char *text, bool is_in_kernel)
 {
-	return (long)text < 0 ? bpf_probe_read_kernel_str(out, size, text)
-			      : bpf_probe_read_user_str(out, size, text);
+	return (is_in_kernel ? bpf_probe_read_kernel_str(out, size, text) : bpf_probe_read_user_str(out, size, text)) ?: 1;
 }
 
 static long hash_text(__u32 index, struct path_walk *walk)
 {
 	__u64 piece[HASHED_PIECE_WORDS] = {};
-	long size = read_text(piece, sizeof(piece), walk->text + walk->given_size);
+	long size = read_text(piece, sizeof(piece), walk->text + walk->given_size, walk->is_text_in_kernel);
 
 	walk->is_text_unreadable = size <= 0;
 	if (size <= 0)
@@ -79,7 +82,7 @@ static long copy_text(__u32 index, struct path_walk *walk)
 	__u64 done = (__u64)index * (PIECE_BYTES - 1);
 	void *piece = bpf_dynptr_data(walk->record, walk->offset + done, PIECE_BYTES);
 
-	return !piece || read_text(piece, PIECE_BYTES, walk->text + done) < PIECE_BYTES;
+	return !piece || read_text(piece, PIECE_BYTES, walk->text + done, walk->is_text_in_kernel) < PIECE_BYTES;
 }
 
 static __always_inline void enter_mount(struct path_walk *walk, struct mount *mount,
@@ -169,10 +172,10 @@ static __always_inline bool send_name(struct path_walk *walk, __u64 name)
 }
 
 /* `text` may be 0. A dentry's hash need not cover a made-up name, so `salt` tells those apart. */
-__noinline __u64 name_path(__u64 vfsmount, __u64 dentry, __u64 text, __u64 salt)
+__noinline __u64 name_path(__u64 vfsmount, __u64 dentry, __u64 salt, __u64 text, __u32 is_text_in_kernel)
 {
 	struct mount *mount = vfsmount ? CONTAINER_OF(vfsmount, struct mount, mnt) : NULL;
-	struct path_walk walk = { .text = (const char *)text, .hash = salt ^ vfsmount };
+	struct path_walk walk = { .text = (const char *)text, .hash = salt ^ vfsmount, .is_text_in_kernel = is_text_in_kernel };
 
 	if (text)
 		bpf_loop(LONGEST_GIVEN_TEXT / (HASHED_PIECE_WORDS * sizeof(__u64)), hash_text,
@@ -234,19 +237,18 @@ __noinline __u64 name_file(__u64 address)
 		return NAME_NONE;
 	const struct path *path = path_as_opened(file, vfsmount);
 
-	return name_path((__u64)BPF_CORE_READ(path, mnt), (__u64)BPF_CORE_READ(path, dentry), 0,
-			 BPF_CORE_READ(inode, i_ino));
+	return name_path((__u64)BPF_CORE_READ(path, mnt), (__u64)BPF_CORE_READ(path, dentry), BPF_CORE_READ(inode, i_ino), 0, false);
 }
 
 /* What the current thread means by `text`, in the folder that `descriptor` has open. */
-__noinline __u64 name_given(int descriptor, __u64 text)
+__noinline __u64 name_given(int descriptor, __u64 text, __u32 is_in_kernel)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct file *folder = open_file(task, descriptor);
 	struct fs_struct *place = BPF_CORE_READ(task, fs);
 	char start[2] = {};
 
-	if (text && read_text(start, sizeof(start), (const char *)text) <= 0)
+	if (text && read_text(start, sizeof(start), (const char *)text, is_in_kernel) < 0)
 		return NAME_UNKNOWN;
 	if (!start[0])
 		return folder ? name_file((__u64)folder) : NAME_UNKNOWN;
@@ -254,8 +256,7 @@ __noinline __u64 name_given(int descriptor, __u64 text)
 				  : descriptor == AT_FDCWD ? &place->pwd
 							   : &folder->f_path;
 
-	return name_path((__u64)BPF_CORE_READ(base, mnt), (__u64)BPF_CORE_READ(base, dentry), text,
-			 0);
+	return name_path((__u64)BPF_CORE_READ(base, mnt), (__u64)BPF_CORE_READ(base, dentry), 0, text, is_in_kernel);
 }
 
 /* For a file that no thread here has in hand, so that the mount it was reached by is not known. */
@@ -266,7 +267,9 @@ static __always_inline __u64 name_inode(struct inode *inode)
 			       ? (void *)CONTAINER_OF(alias, struct dentry___in_union, d_u)
 			       : (void *)CONTAINER_OF(alias, struct dentry, d_alias);
 
-	return alias ? name_path(0, (__u64)dentry, 0, BPF_CORE_READ(inode, i_ino)) : NAME_UNKNOWN;
+	if (!alias || BPF_CORE_READ(alias, next)) /* of several hard links, any may be the one */
+		return NAME_UNKNOWN;
+	return name_path(0, (__u64)dentry, BPF_CORE_READ(inode, i_ino), 0, false);
 }
 
 static __always_inline void describe_file(struct file *file, __s64 offset, struct file_use *use)

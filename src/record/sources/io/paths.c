@@ -25,6 +25,7 @@ static void append_given(GString *path, struct cursor given)
 {
 	g_autofree char *text = g_strndup((const char *)given.at, cursor_left(&given));
 	bool is_resolved = true;
+	size_t floor = *text == '/' ? path->len : 0; /* nothing is above the process's root */
 	char *rest = text;
 
 	for (const char *name; (name = strsep(&rest, "/"));) {
@@ -32,8 +33,7 @@ static void append_given(GString *path, struct cursor given)
 			continue;
 		is_resolved &= g_str_equal(name, "..");
 		if (is_resolved)
-			g_string_truncate(
-				path, (size_t)((strrchr(path->str, '/') ?: path->str) - path->str));
+			g_string_truncate(path, MAX(floor, (size_t)((strrchr(path->str, '/') ?: path->str) - path->str)));
 		else
 			g_string_append(g_string_append_c(path, '/'), name);
 	}

@@ -30,16 +30,13 @@ struct {
 	__type(value, struct thread_io);
 } thread_ios SEC(".maps");
 
-/* A thread that is taken to be behind I/O that another will queue. */
-struct culprit {
-	__u64 time_ns;
-	__u32 pid;
-	__u32 tid;
-};
+
 
 /* The last traced thread that began to flush a file of a device, for as long as it is at it. */
 struct flusher {
-	struct culprit thread;
+	__u64 time_ns;
+	__u32 pid;
+	__u32 tid;
 	__u32 device;
 };
 

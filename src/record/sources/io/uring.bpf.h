@@ -7,6 +7,7 @@
 #include "record/sources/io/uring_ops.h"
 
 #define REQ_F_FIXED_FILE 0x1
+#define REQ_F_CQE_SKIP 0x40
 #define SPLICE_F_FD_IN_FIXED (1U << 31)
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -88,7 +89,7 @@ DECLARE_NAMING_REQUESTS(___delayed, struct delayed_filename);
 		   kernel_word((void *)kernel_word(                                                \
 			   bpf_core_type_exists(struct delayed_filename)                           \
 				   ? (void *)&((struct type##___delayed *)(request))->field        \
-				   : (void *)&((struct type *)(request))->field)))
+				   : (void *)&((struct type *)(request))->field)), true)
 
 static __always_inline __u8 op_of_request(struct io_kiocb *request)
 {
@@ -118,10 +119,16 @@ __noinline int describe_submission(struct detailed_record *record)
 	struct call_detail *detail = &record->detail.call;
 	struct io_kiocb *request = (void *)detail->request;
 	struct file_use *use = &detail->files[0];
-	bool is_registered = BPF_CORE_READ_BITFIELD_PROBED(request, flags) & REQ_F_FIXED_FILE;
+	__u64 flags = BPF_CORE_READ_BITFIELD_PROBED(request, flags);
+	bool is_registered = flags & REQ_F_FIXED_FILE;
 	struct file *file = is_registered ? NULL : open_file(task, BPF_CORE_READ(request, cqe.fd));
 
 	detail->size = use->offset = detail->files[1].offset = NO_OFFSET;
+	record->event.call.is_success_silent = !!(flags & REQ_F_CQE_SKIP);
+	if (is_socket_op_wanted(record->event.call.op))
+		describe_socket((__u64)file, false, &detail->socket);
+	if (!is_file_op_wanted(record->event.call.op))
+		return 0;
 	switch (record->event.call.op) {
 	case OP_OPEN:
 		use->name = NAME_IN_REQUEST(request, io_open, dfd, filename);
@@ -158,10 +165,8 @@ __noinline int describe_submission(struct detailed_record *record)
 		break;
 	}
 	describe_file(file, use->offset, use);
-	if (is_registered && record->event.call.op < OP_SEND)
+	if (is_registered)
 		use->name = NAME_UNKNOWN;
-	if (is_socket_op_wanted(record->event.call.op))
-		describe_socket((__u64)file, false, &detail->socket);
 	return 0;
 }
 
@@ -178,7 +183,8 @@ static __always_inline void describe_completion(struct detailed_record *record)
 		file = open_file(bpf_get_current_task_btf(), call->result);
 	__s64 end = call->op == OP_COPY ? BPF_CORE_READ(file, f_pos) : BPF_CORE_READ((struct io_rw *)request, kiocb.ki_pos);
 
-	describe_file(file, end - (call->result > 0 ? call->result : 0),
+	if (is_file_op_wanted(call->op))
+		describe_file(file, end - (call->result > 0 ? call->result : 0),
 		      &detail->files[0]);
 	if (is_socket_op_wanted(call->op) && call->result > 0)
 		describe_socket((__u64)file, call->op != OP_READ && call->op != OP_RECEIVE,

@@ -56,6 +56,15 @@ static void take_from_end(struct submission *submission, const struct call_detai
 		use->offset = end->files[0].offset;
 }
 
+static void write_endless_request(struct uring_source *source, struct submission *submission)
+{
+	const struct call *call = &submission->event.call;
+	bool has_size = (call->op == OP_READ || call->op == OP_WRITE) && !uring_ops[call->number].is_vectored;
+
+	submission->detail.socket.family = 0;
+	write_request(source, submission, submission->event.time_ns, !call->is_success_silent ? RESULT_UNSEEN : has_size ? submission->detail.size : 0);
+}
+
 void uring_source_write(struct uring_source *source, const struct record *record, uint32_t stack)
 {
 	const struct event_record *event = record->event;
@@ -67,7 +76,7 @@ void uring_source_write(struct uring_source *source, const struct record *record
 		struct submission submission = { *event, record->detail->call, stack };
 
 		if (earlier) /* it asked not to be told of success, or its end was lost */
-			write_request(source, earlier, earlier->event.time_ns, RESULT_UNSEEN);
+			write_endless_request(source, earlier);
 		g_hash_table_insert(source->submissions, request,
 				    g_memdup2(&submission, sizeof(submission)));
 	} else if (earlier && earlier->event.call.number == event->call.number) {
@@ -83,5 +92,5 @@ void uring_source_finish(struct uring_source *source)
 
 	for (g_hash_table_iter_init(&each, source->submissions);
 	     g_hash_table_iter_next(&each, NULL, (void **)&submission);)
-		write_request(source, submission, submission->event.time_ns, RESULT_UNSEEN);
+		write_endless_request(source, submission);
 }
