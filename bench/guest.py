@@ -1,6 +1,7 @@
 """Runs a script as the only job of a QEMU guest with Debian's 6.1 kernel. The tests use it too."""
 import re
 import shutil
+import struct
 import subprocess
 import tarfile
 from pathlib import Path
@@ -10,6 +11,7 @@ from programs import CHECKOUT
 BUILD = CHECKOUT / "build"
 RESULTS_BYTES = 16 << 20
 FILE_SYSTEM_BYTES = 256 << 20
+PARTITION_START = 1 << 20
 
 INIT = """#!/bin/sh
 set -ex
@@ -21,8 +23,8 @@ mount -t proc proc /proc
 mount -t sysfs sys /sys
 mount -t devtmpfs dev /dev
 mount -t cgroup2 cgroup /sys/fs/cgroup
-until [ -e /dev/nvme0n1 ] && [ -e /dev/nvme0n2 ]; do sleep 0.1; done
-mount -t ext4 /dev/nvme0n2 /disk
+until [ -e /dev/nvme0n1 ] && [ -e /dev/nvme1n1p1 ]; do sleep 0.1; done
+mount -t ext4 /dev/nvme1n1p1 /disk
 cd /out
 . /script
 tar -c -f /dev/nvme0n1 .
@@ -31,12 +33,13 @@ echo THE END
 """
 
 # With a thread for each CPU, QEMU 7.2 can go on running code that the kernel has patched, and the
-# guest then hangs as a tracepoint is attached or detached.
+# guest then hangs as a tracepoint is attached or detached. The first disk is a multipath one.
 QEMU = """qemu-system-x86_64 -accel tcg,thread=single -nic none -nographic -no-reboot -smp 3 -m 768
-    -initrd initramfs -device nvme,serial=1
+    -initrd initramfs -device nvme-subsys,id=paths -device nvme,serial=1,subsys=paths
     -drive file=results,format=raw,if=none,id=results,throttling.iops-read=500
     -device nvme-ns,drive=results,nsid=1
-    -drive file=files,format=raw,if=none,id=files,cache=unsafe -device nvme-ns,drive=files,nsid=2"""
+    -drive file=files,format=raw,if=none,id=files,cache=unsafe
+    -device nvme,drive=files,serial=2"""
 
 
 def make_initramfs(folder: Path, script: Path, programs: list[Path]) -> None:
@@ -59,17 +62,26 @@ def make_initramfs(folder: Path, script: Path, programs: list[Path]) -> None:
     )
 
 
+def make_disks(folder: Path) -> None:
+    size = FILE_SYSTEM_BYTES - PARTITION_START
+    partition = struct.pack("<4xB3xII", 0x83, PARTITION_START // 512, size // 512)
+    with open(folder / "results", "wb") as results, open(folder / "files", "wb") as files:
+        results.truncate(RESULTS_BYTES)
+        files.write(bytes(446) + partition + bytes(48) + b"\x55\xaa")
+        files.truncate(FILE_SYSTEM_BYTES)
+    # What is left to be initialised lazily, the kernel would write in the background.
+    options = f"offset={PARTITION_START},lazy_itable_init=0,lazy_journal_init=0"
+    subprocess.run(
+        ["/usr/sbin/mke2fs", "-qF", "-text4", "-b4096", "-E", options, "files", f"{size >> 10}k"],
+        check=True,
+        cwd=folder,
+    )
+
+
 def run_in_guest(folder: Path, script: Path, programs: list[Path]) -> Path:
     """The guest has an empty ext4 at /disk. Returns a folder with what the script left in /out."""
     make_initramfs(folder, script, programs)
-    for name, size in [("results", RESULTS_BYTES), ("files", FILE_SYSTEM_BYTES)]:
-        with open(folder / name, "wb") as image:
-            image.truncate(size)
-    options = "lazy_itable_init=0,lazy_journal_init=0"  # or the kernel would, in the background
-    subprocess.run(
-        ["/usr/sbin/mke2fs", "-q", "-t", "ext4", "-b", "4096", "-E", options, folder / "files"],
-        check=True,
-    )
+    make_disks(folder)
     console = subprocess.run(
         [
             *QEMU.split(),

@@ -33,7 +33,8 @@ def check_forms(box, trace, folder):
         ]
         for row in rows
     ] == expected
-    assert all("main" in functions(row) and row["duration_ns"] > 0 for row in rows)
+    assert all("main" in functions(row) for row in rows)
+    assert [row["bytes"] for row in rows if not row["duration_ns"]] == [11]
     assert [(row["result"], row["error"]) for row in rows if row["error"]] == [(-2, "ENOENT")]
     assert [(row["file"], row["offset"]) for row in rows if row["deleted"]] == [
         (f"{folder}/e/c", 2)
@@ -68,6 +69,7 @@ def check_disk_traffic(box, trace, folder):
     assert of("delayed") == {("write", "dd", True): 8 * MB}
     assert of("painted") == {("write", "io", True): MB}
     assert of("asynchronous") == {("write", "io", False): 2 * MB}
+    assert of("shared") == {("write", "dd", True): 8 * 4096, ("write", "io", True): MB}
     assert of("decoy") == {}
     parts = box.query("disk", f"file={folder}/delayed", "op=write", trace=trace)
     ranges = sorted((row["file_offset"], row["file_offset"] + row["bytes"]) for row in parts)
@@ -106,7 +108,7 @@ def check_network(box, trace):
         ("receive", "tcp", 1200, f"127.0.0.1:{client}"),
         ("send", "udp", 5, f"[::1]:{udp}"),
         ("send", "udp", 60, f"[::1]:{udp}"),
-        *(("receive", "udp", size, "[::]:0") for size in [5, 30, 30]),
+        *(("receive", "udp", size, "(unknown)") for size in [5, 30, 30]),
     ]
     assert all("talk" in functions(row) for row in rows)
     first = box.json("report", trace, "network", f"--where=remote_port={tcp}")[0]

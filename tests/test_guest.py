@@ -40,7 +40,8 @@ def test_the_whole_machine(guest):
     assert info["complete"] and info["machine"]["kernel"].startswith("6.1.")
     assert {disk["name"]: disk["bytes"] for disk in info["disks"]} == {
         "nvme0n1": RESULTS_BYTES,
-        "nvme0n2": FILE_SYSTEM_BYTES,
+        "nvme0c0n1": RESULTS_BYTES,
+        "nvme1n1": FILE_SYSTEM_BYTES,
     }
     assert guest.counts("process", trace="system.xlens")["Idle"] > 100
     names = {
@@ -188,7 +189,7 @@ def test_sockets_and_memory(guest):
 def test_disk_totals_are_the_kernels(guest):
     """The disk takes 512 KB at a time, so large bios are split; write-back merges small ones."""
     before, after = (line.split() for line in (guest.folder / "diskstats").read_text().splitlines())
-    rows = guest.query("disk", "disk=nvme0n2", "time_ns>=0", trace="io.xlens")
+    rows = guest.query("disk", "disk=nvme1n1", "time_ns>=0", trace="io.xlens")
     for op, sectors_at in [("read", 5), ("write", 9)]:
         sectors = int(after[sectors_at]) - int(before[sectors_at])
         assert sum(row["bytes"] for row in rows if row["op"] == op) == sectors * 512 > 0
@@ -225,7 +226,7 @@ def test_a_file_on_overlayfs(guest):
     assert sum(row["bytes"] for row in rows) == 2 << 20
 
 
-def test_a_whole_device(guest):
+def test_a_whole_device_with_multipath(guest):
     rows = guest.query("disk", "process=dd", trace="disk.xlens")
     assert [(row["file"], row["offset"], row["bytes"]) for row in rows] == [
         ("/dev/nvme0n1", 4096 * block, 4096) for block in range(300)

@@ -35,9 +35,7 @@ def test_io_of_known_amounts(box):
         0,
     )
 
-    answer = box.json(
-        "why", "trace.xlens", "--thread=sync", "--where=reason=disk", "--where=stack~fsync"
-    )
+    answer = box.json("why", "trace.xlens", "--thread=sync", "--where=reason=disk")
     assert answer["chain"][0]["op"] == "flush"
     assert re.search(f"to flush {folder}/(delayed|painted)", answer["summary"])
 
@@ -53,6 +51,7 @@ def test_sqlite_against_strace(box):
     assert ours[f"{box.folder}/db-journal", "unlink", "count"] == 201
     written = {row["file"] for row in box.query("disk", "op=write")}
     assert written - {"(journal)", "(metadata)"} == {f"{box.folder}/db", f"{box.folder}/db-journal"}
+    assert "on files, most on db-journal." in prose(box.report())
     text = box.report("io")
     assert re.search(rf"(?m)^ *[\d.]+ +\d+ +0 +\d+ +402 .* {box.folder}/db-journal$", text)
     assert "sqlite3PagerCommitPhaseOne" in text and "Whole stacks: 100.0%" in prose(text)
@@ -89,6 +88,8 @@ def test_a_whole_system_with_files_that_were_open_before(box):
         flock old sleep 5 &
         sleep 0.1
         flock old true &
+        mkfifo fifo
+        cat fifo &
         sleep 0.3
         xlens stop"""
     )
@@ -98,6 +99,7 @@ def test_a_whole_system_with_files_that_were_open_before(box):
         ("sh", f"{box.folder}/gone", 3, True),
     ]
     assert box.query("disk", f"file={box.folder}/trace.xlens", "op=write") == []
+    assert box.query("files", "error=unfinished", "op=open", f"file={box.folder}/fifo")
     [hung] = box.query("files", "error=unfinished", "op=lock")
     answer = box.json("why", "trace.xlens", f"--thread={hung['tid']}")
     assert f"to lock {box.folder}/old" in answer["summary"]
@@ -213,3 +215,20 @@ def test_only_the_stacks_that_are_asked_for(box):
     assert functions(box.query("files", "op=flush")[0])[-1] == "fsync"
     box.record("mv f g", "-e FILENAME")
     assert {row["op"] for row in box.query("files")} == {"open", "rename"}
+
+
+def test_a_path_is_read_only_from_the_programs_own_memory(box):
+    """Any address of the kernel's must give the same as one that is not mapped at all."""
+    addresses = [
+        16,
+        *(0xFFFFFFFF81000000 + (step << 21) for step in range(512)),
+        0xFFFFFE0000000000,
+    ]
+    (box.folder / "bad.py").write_text(
+        f"import ctypes\nfor a in {addresses}: ctypes.CDLL(None).rmdir(ctypes.c_void_p(a))"
+    )
+    box.record("python3 bad.py", "-e FILE_IO")
+    rows = box.query("files", "call=rmdir")
+    assert [(row["file"], row["error"]) for row in rows] == [("(unknown)", "EFAULT")] * len(
+        addresses
+    )

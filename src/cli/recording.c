@@ -35,7 +35,8 @@ void recording_note_left_out(const struct recording_options *options)
 	unsigned idle = options->idle_stacks;
 
 	for (const struct flag *flag = stackwalk_flags; flag->bit; idle &= ~flag->bit, flag++) {
-		g_autofree char *event = flags_format(kernel_flags, flag->event & -flag->event); /* the first */
+		g_autofree char *event =
+			flags_format(kernel_flags, flag->event & -flag->event); /* the first */
 
 		if (idle & flag->bit)
 			console_say("warning: no %s stacks, as the flag %s is not on", flag->name,

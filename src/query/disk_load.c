@@ -141,8 +141,7 @@ static void append_cell(struct table *table, struct time_range times, int64_t di
 struct rows *disk_load_measure(const struct rows *transfers, struct time_range range,
 			       int64_t step_ns)
 {
-	AUTO(breakdown) *disks =
-		breakdown_new(transfers, (const char *const[]){ "disk", "disk_number", NULL });
+	AUTO(breakdown) *disks = breakdown_new(transfers, COLUMNS("disk", "disk_number"));
 	struct table *table = table_new(transfers->table->model, columns);
 	int64_t length_ns = range.to_ns - range.from_ns;
 	struct grid grid = { range, .disk_count = disks->groups->count };

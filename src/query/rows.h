@@ -3,6 +3,10 @@
 
 #include "tables/table.h"
 
+/* A list of columns' names, and those that tell one process from any other. */
+#define COLUMNS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define PROCESS_KEYS "process", "pid", "process_start_ns"
+
 struct rows {
 	const struct table *table;
 	struct table *owned_table; /* the same, if it is to be freed with the rows */

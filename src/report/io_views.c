@@ -1,10 +1,13 @@
 #include "report/io_views.h"
 
+#include "base/text.h"
 #include "query/breakdown.h"
 #include "query/counter_summary.h"
 #include "query/disk_load.h"
 #include "query/filter.h"
 #include "report/quality.h"
+
+#define NOTABLE_IO_PERCENT 5
 
 enum {
 	TEXT_FILES = 20,
@@ -88,6 +91,33 @@ struct error *view_io(const struct report_request *request, const struct rows *i
 		write_main_stacks(request, io);
 	quality_report(request, io);
 	return NULL;
+}
+
+char *io_summarise(const struct report_request *request)
+{
+	struct time_range range = query_covered(request->model, request->selection.range);
+	GString *text = g_string_new(NULL);
+	AUTO(rows) *io = NULL;
+	AUTO(error) *not_of_io = query_select(request->model, &io_table, request->selection, &io);
+
+	if (not_of_io)
+		return g_string_free(text, false);
+	error_free(rows_keep_where(io, "source!=disk"));
+	AUTO(rows) *files = rows_group_by(io, "file");
+	int64_t total_ns = rows_sum(files, "duration_ns");
+
+	if (files->count && percent_of((double)total_ns, (double)(range.to_ns - range.from_ns)) >=
+				    NOTABLE_IO_PERCENT) {
+		g_autofree char *time = time_format(total_ns);
+		g_autofree char *line = g_strdup_printf(
+			"Threads spent %s on files, most on %.60s. The view io has more.", time,
+			text_base_name(rows_text(files, 0, "file")));
+
+		g_string_append(text, "I/O\n");
+		text_append_folded(text, line, request->screen_columns);
+		g_string_append_c(text, '\n');
+	}
+	return g_string_free(text, false);
 }
 
 struct error *view_io_stacks(const struct report_request *request, const struct rows *io,

@@ -3,6 +3,9 @@
 
 #include "report/views.h"
 
+/* A line on the I/O that was selected, for the overview; empty if there was none to speak of. */
+char *io_summarise(const struct report_request *request);
+
 view_writer view_io;
 view_writer view_io_stacks;
 view_writer view_disk;

@@ -8,6 +8,7 @@
 #include "query/group.h"
 #include "report/description.h"
 #include "report/formats/json.h"
+#include "report/io_views.h"
 #include "report/quality.h"
 #include "report/slow_interrupts.h"
 
@@ -84,8 +85,9 @@ static void write_text(const struct overview *overview)
 	g_autofree char *quality = quality_format(overview->quality, request->screen_columns);
 	g_autofree char *slow =
 		slow_interrupts_format(overview->slow_interrupts, request->screen_columns);
+	g_autofree char *io = io_summarise(request);
 	int spare = (int)request->screen_lines - FIXED_LINES - (int)count_lines(quality) -
-		    (int)count_lines(slow);
+		    (int)count_lines(slow) - (int)count_lines(io);
 	size_t room = (size_t)CLAMP(spare, FEWEST_ROWS, MOST_ROWS);
 	struct sheet processes = { overview->processes,
 				   MIN(overview->processes->count, room * 2 / 5), process_columns,
@@ -102,7 +104,7 @@ static void write_text(const struct overview *overview)
 		fputc('\n', request->out);
 		text_table_write(request->out, &functions);
 	}
-	fprintf(request->out, "\n%s%s", slow, quality);
+	fprintf(request->out, "\n%s%s%s", io, slow, quality);
 }
 
 static void write_json(const struct overview *overview)

@@ -9,10 +9,6 @@ struct view_options {
 	int64_t least_share; /* of the nodes that a tree shows as text; a COLUMN_PERCENT value */
 };
 
-#define COLUMNS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-#define PROCESS_KEYS "process", "pid", "process_start_ns"
-
 enum {
 	VIEW_TEXT_ROWS = 40,
 	VIEW_TEXT_STACKS = 10,

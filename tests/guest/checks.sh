@@ -40,7 +40,7 @@ xlens start disk --interval 4ms --check-stacks
 taskset -c 0 spin 600000 &
 spinner=$!
 sleep 0.3
-taskset -c 0 dd if=/dev/nvme0n1 of=/dev/null bs=4096 count=300 iflag=direct
+taskset -c 0 /bin/dd if=/dev/nvme0n1 of=/dev/null bs=4096 count=300 iflag=direct
 xlens stop disk
 kill $spinner
 
@@ -51,17 +51,19 @@ dd if=/dev/zero of=/disk/swap bs=1M count=32
 mkswap /disk/swap
 swapon /disk/swap
 ip link set lo up
+echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/swapper
 sync
 xlens start io -e FileIO+CSWITCH+DISPATCHER+Network+VIRT_ALLOC \
 	--stacks FileOpEnd+HardFault+DiskWriteInit+VirtualAlloc+NetworkIO
-grep nvme0n2 /proc/diskstats >diskstats
+grep -w nvme1n1 /proc/diskstats >diskstats
 (cd /disk && OUT=/out sh /bin/io.sh)
 sqlite3 /disk/db 'create table t(a); insert into t values(1); insert into t values(2);'
-dd if=/dev/zero of=/merged/layered-file bs=1M count=1
-dd if=/dev/zero of=/merged/layered-file bs=1M count=1 seek=1 oflag=direct conv=notrunc
-io swap
+/bin/dd if=/dev/zero of=/merged/layered-file bs=1M count=1
+/bin/dd if=/dev/zero of=/merged/layered-file bs=1M count=1 seek=1 oflag=direct conv=notrunc
+sh -c 'echo $$ >/sys/fs/cgroup/swapper/cgroup.procs; exec io swap /sys/fs/cgroup/swapper/memory.reclaim'
 sync
-grep nvme0n2 /proc/diskstats >>diskstats
+grep -w nvme1n1 /proc/diskstats >>diskstats
 xlens stop io
 swapoff /disk/swap
 

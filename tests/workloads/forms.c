@@ -40,6 +40,8 @@ static void plain_and_vectored(int a)
 	int appender = create("a", O_APPEND);
 
 	expect("write", "write", "a", 4 * MB, MUST(write(dup(appender), buffer, 3)));
+	expect("write", "pwrite64", "a", 4 * MB + 3, MUST(pwrite(appender, buffer, 3, 0)));
+	expect("write", "pwritev2", "a", 4 * MB + 6, MUST(pwritev2(a, halves, 1, 0, RWF_APPEND)));
 }
 
 static void copies(int a, int b, const int *pipe_ends)
@@ -138,6 +140,13 @@ static void requests(int a, const int *pipe_ends)
 	expect("read", "io_uring:splice", "a", 8192, finish());
 	io_uring_prep_read(next(), pipe_ends[0], buffer, 4096, -1);
 	finish();
+	io_uring_prep_write(next(), create("log", O_APPEND), buffer, 9, 500);
+	expect("write", "io_uring:write", "log", 0, finish());
+	struct io_uring_sqe *silent = next();
+
+	io_uring_prep_write(silent, a, buffer, 11, 13);
+	silent->flags |= IOSQE_CQE_SKIP_SUCCESS | IOSQE_IO_LINK;
+	expect("write", "io_uring:write", "a", 13, 11);
 	io_uring_prep_fsync(next(), file, 0);
 	expect("flush", "io_uring:fsync", "ring", -1, finish());
 	io_uring_prep_close(next(), file);

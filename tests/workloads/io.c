@@ -89,7 +89,13 @@ static void dirty_through_mapping(const char *name)
 	touch(map(MB, PROT_READ | PROT_WRITE, MAP_SHARED, file), MB, 1);
 }
 
-static void swap_out_and_in(const char *unused)
+static void append(const char *name)
+{
+	MUST(write((int)MUST(open(name, O_WRONLY | O_APPEND)), buffer, MB));
+}
+
+/* `reclaim` is the memory.reclaim of its cgroup. */
+static void swap_out_and_in(const char *reclaim)
 {
 	char *memory = map(MB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 
@@ -97,7 +103,7 @@ static void swap_out_and_in(const char *unused)
 	MUST(madvise(memory, MB, MADV_PAGEOUT));
 	/* The pages stay in memory until they have been written, and something wants the room. */
 	usleep(300000);
-	dprintf((int)MUST(open("/sys/fs/cgroup/memory.reclaim", O_WRONLY)), "64M");
+	dprintf((int)MUST(open(reclaim, O_WRONLY)), "64M");
 	touch(memory, MB, 0);
 }
 
@@ -137,6 +143,9 @@ static KEEP void talk(const char *name)
 	int receiver = bound_socket(SOCK_DGRAM, &datagrams);
 	int sender = (int)MUST(socket(AF_INET6, SOCK_DGRAM, 0));
 
+	MUST(connect(sender,
+		     (void *)&(struct sockaddr_in6){ AF_INET6, htons(9), 0, IN6ADDR_LOOPBACK_INIT },
+		     sizeof(datagrams)));
 	MUST(sendto(sender, buffer, 5, 0, (void *)&datagrams, sizeof(datagrams)));
 	MUST(sendmmsg(sender, batch, 2, 0));
 	for (int i = 0; i < 3; i++)
@@ -192,10 +201,11 @@ static const struct {
 	const char *name;
 	void (*run)(const char *argument);
 } modes[] = {
-	{ "cold", read_cold },	     { "evict", only_evict },
-	{ "direct", write_direct },  { "mapped", dirty_through_mapping },
-	{ "swap", swap_out_and_in }, { "talk", talk },
-	{ "allocate", allocate },    { "time", time_calls },
+	{ "cold", read_cold },	    { "evict", only_evict },
+	{ "direct", write_direct }, { "mapped", dirty_through_mapping },
+	{ "append", append },	    { "swap", swap_out_and_in },
+	{ "talk", talk },	    { "allocate", allocate },
+	{ "time", time_calls },
 };
 
 int main(int count, char **arguments)

@@ -103,7 +103,7 @@ static __always_inline void send_captured(const struct capture_request *request,
 	if ((event->captured & CAPTURE_USER) && event->user_state == USER_STACK && request->thread)
 		plan_stack_copy(task, request->thread, user_stack_pointer(task), &plan);
 	__u32 bytes = request->kernel_size + plan.spans[0].size + plan.spans[1].size;
-	__u32 size = sizeof(struct captured_record) + bytes + (bytes ? KERNEL_PAGE_SIZE : 0);
+	__u32 size = sizeof(struct captured_record) + bytes + (bytes ? PAGE_BYTES : 0);
 	void *ring = ring_for_stacks(size);
 
 	if (ring) {

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 
 enum {
-	PAGE_BYTES = 4096,
 	BYTES_PER_CPU = 8 << 20,
 	FEWEST_BYTES = 32 << 20,
 	MOST_BYTES = 256 << 20,

@@ -8,14 +8,14 @@
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 
+#include "record/sources/kernel_numbers.h"
+
 #define PF_EXITING 0x00000004
 #define PF_IO_WORKER 0x00000010
 #define PF_KTHREAD 0x00200000
 #define SIGNAL_KILL 9
 #define TASK_DEAD 0x00000080
-#define KERNEL_PAGE_SIZE 4096
 #define PROT_EXEC 4
-#define MOST_ERROR_NUMBER 4095
 
 enum cpuhp_state {
 	CPUHP_TEARDOWN_CPU,

@@ -1,9 +1,5 @@
 #include "record/sources/lifetime_stacks.h"
 
-enum {
-	PAGE_BYTES = 4096
-};
-
 static void write_edge(struct trace_writer *writer, const struct event_record *event,
 		       enum lifetime_edge edge, uint32_t subject, uint64_t start, uint32_t stack)
 {

@@ -98,7 +98,8 @@ static uint32_t find_bit(const struct btf *kernel, const char *name)
 		const struct btf_type *type = btf__type_by_id(kernel, id);
 
 		for (int i = 0; btf_is_enum(type) && !type->name_off && i < btf_vlen(type); i++)
-			if (g_str_equal(btf__name_by_offset(kernel, btf_enum(type)[i].name_off), name))
+			if (g_str_equal(btf__name_by_offset(kernel, btf_enum(type)[i].name_off),
+					name))
 				return 1U << btf_enum(type)[i].val;
 	}
 	return 0;
@@ -160,7 +161,7 @@ static struct error *configure(struct probes *probes, const struct recording_opt
 	bpf_map__set_max_entries(programs->maps.losses, (uint32_t)probes->cpu_count);
 	if (options->flags.events & NAMING_FLAGS)
 		bpf_map__set_max_entries(programs->maps.name_ring, NAME_RING_BYTES);
-	
+
 	bpf_map__set_autocreate(programs->maps.recipe_book,
 				options->flags.stacks & REMEMBERED_STACKS);
 	return NULL;

@@ -6,6 +6,7 @@
 
 #include "record/flag_bits.h"
 #include "record/sources/io/details.h"
+#include "record/sources/kernel_numbers.h"
 #include "unwind/x86_64.h"
 
 /* The pid and tid of every thread that the session may not see: the trace's OUTSIDE_PID. */
@@ -36,9 +37,9 @@ struct probe_settings {
 	__u32 outside_pid;   /* 0 in the machine's first namespace, which has no outside */
 	__u32 recorder_pid;
 	__u32 traced_bio_flag; /* the kernel's mark on a bio that block_bio_queue has seen */
-	__u32 events;	      /* enum event_flag */
-	__u32 stacks;	      /* enum stack_flag */
-	__u32 checks_recipes; /* a stack that is recognised is sent all the same */
+	__u32 events;	       /* enum event_flag */
+	__u32 stacks;	       /* enum stack_flag */
+	__u32 checks_recipes;  /* a stack that is recognised is sent all the same */
 };
 
 /* One for each CPU, in memory that the recorder shares. */

@@ -16,7 +16,7 @@ struct {
 	__array(
 		values, struct {
 			__uint(type, BPF_MAP_TYPE_RINGBUF);
-			__uint(max_entries, KERNEL_PAGE_SIZE);
+			__uint(max_entries, PAGE_BYTES);
 		});
 } event_rings SEC(".maps");
 

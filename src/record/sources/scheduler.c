@@ -40,7 +40,9 @@ static void write_switch(struct scheduler_source *source, const struct event_rec
 	trace_write(source->writer, EVENT_SWITCH,
 		    (int64_t)event->time_ns, [CSWITCH_CPU] = event->cpu,
 		    [CSWITCH_OLD_TID] = event->tid, [CSWITCH_OLD_STATE] = states[old->run_state],
-		    [CSWITCH_REASON] = is_traced_id(event->tid) ? trace_write_word(source->writer, wait_reason(old)) : 0,
+		    [CSWITCH_REASON] = is_traced_id(event->tid)
+					       ? trace_write_word(source->writer, wait_reason(old))
+					       : 0,
 		    [CSWITCH_STACK] = stack, [CSWITCH_NEW_TID] = event->context_switch.new_tid,
 		    [CSWITCH_OLD_PRIORITY] = MAX(event->context_switch.old_priority, 0),
 		    [CSWITCH_NEW_PRIORITY] = MAX(event->context_switch.new_priority, 0),
@@ -92,7 +94,8 @@ void scheduler_source_write(struct scheduler_source *source, const struct record
 			source->writer, EVENT_THREAD_STATE,
 			(int64_t)event->time_ns, [CENSUS_CPU] = event->cpu,
 			[CENSUS_TID] = event->tid, [CENSUS_STATE] = states[event->census.run_state],
-			[CENSUS_REASON] = trace_write_word(source->writer, wait_reason(&event->census)),
+			[CENSUS_REASON] =
+				trace_write_word(source->writer, wait_reason(&event->census)),
 			[CENSUS_STACK] = stack);
 		break;
 	default:

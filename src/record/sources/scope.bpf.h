@@ -14,7 +14,7 @@ struct thread_state {
 	__u32 tid;
 	__u64 first_stack_pointer; /* if we saw it get a stack of its own */
 	__u64 code_pages;	   /* of its process, at the end of its last system call */
-	__u64 earlier_peak_pages; /* resident in its process before the last exec */
+	__u64 earlier_peak_pages;  /* resident in its process before the last exec */
 	/* Its runs on a CPU count from 1. These are the last whose start was seen, and the next. */
 	__u64 begun_run;
 	__u64 next_run;

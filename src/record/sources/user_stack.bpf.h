@@ -114,12 +114,11 @@ struct stack_copy {
  */
 static __always_inline long copy_page(struct stack_copy *copy, bool is_current)
 {
-	void *slice = bpf_dynptr_data(copy->record, copy->offset, KERNEL_PAGE_SIZE);
-	__u64 size =
-		smaller((copy->address | (KERNEL_PAGE_SIZE - 1)) + 1, copy->end) - copy->address;
+	void *slice = bpf_dynptr_data(copy->record, copy->offset, PAGE_BYTES);
+	__u64 size = smaller((copy->address | (PAGE_BYTES - 1)) + 1, copy->end) - copy->address;
 
 	barrier_var(size);
-	if (!slice || size > KERNEL_PAGE_SIZE)
+	if (!slice || size > PAGE_BYTES)
 		return 1;
 	if (is_current)
 		bpf_probe_read_user(slice, size, (const void *)copy->address);
@@ -148,6 +147,6 @@ static __always_inline void copy_stack_span(struct bpf_dynptr *record, __u32 off
 				   offset };
 
 	if (span->size)
-		bpf_loop(MOST_STACK_BYTES / KERNEL_PAGE_SIZE + 2,
+		bpf_loop(MOST_STACK_BYTES / PAGE_BYTES + 2,
 			 is_current ? copy_page_of_current : copy_page_of_other, &copy, 0);
 }

@@ -112,7 +112,7 @@ static __always_inline __u64 copy_kernel_stack(struct task_struct *task, const v
 
 	if (size)
 		return read_kernel_bytes(out, size, start) ? size : 0;
-	size = -start % KERNEL_PAGE_SIZE;
+	size = -start % PAGE_BYTES;
 	bpf_probe_read_kernel(&link, sizeof(link), (const void *)(start + size - sizeof(link)));
 	__u64 rest = address_of(user_registers(task)) - link;
 

@@ -1,6 +1,7 @@
 /* Each process's CPU time and disk traffic, from mark to mark. */
 #include <inttypes.h>
 
+#include "base/sorted.h"
 #include "base/text.h"
 #include "query/breakdown.h"
 #include "query/filter.h"
@@ -8,6 +9,7 @@
 #include "report/xperf/layout.h"
 
 enum {
+	INTERVAL,
 	PROCESS,
 	PID,
 	PROCESS_START,
@@ -20,6 +22,7 @@ enum {
 
 /* Stretches on a CPU and disk transfers together. */
 static const struct column columns[] = {
+	{ "interval", COLUMN_NUMBER, INTERVAL },
 	{ "process", COLUMN_TEXT, PROCESS },
 	{ "pid", COLUMN_NUMBER, PID },
 	{ "process_start_ns", COLUMN_NS, PROCESS_START },
@@ -31,14 +34,10 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-#define THREAD_VALUES(rows, row)                                                                   \
-	rows_number(rows, row, "process"), rows_number(rows, row, "pid"),                          \
-		rows_number(rows, row, "process_start_ns"), rows_number(rows, row, "tid")
-
-struct activity {
-	const struct action_request *request;
-	const struct rows *cpu;
-	const struct rows *disk;
+/* Each interval runs from one of these to the next. */
+struct border {
+	int64_t time_ns; /* never negative, so that it sorts as an address does */
+	const char *mark;
 };
 
 static bool is_listed(struct word_list list, const char *word)
@@ -59,65 +58,44 @@ static bool is_chosen(const struct action_request *request, const struct rows *u
 	       is_listed(request->exes, exe);
 }
 
-static void append_cpu_time(struct table *table, const struct rows *all, struct time_range range)
+static const struct border *border_at(const GArray *borders, size_t index)
 {
-	AUTO(rows) *spans = rows_copy(all);
-
-	rows_keep_range(spans, range);
-	AUTO(rows) *threads = rows_group_by(spans, "process", "pid", "process_start_ns", "tid");
-
-	for (size_t row = 0; row < threads->count; row++)
-		table_append(table, THREAD_VALUES(threads, row), 0,
-			     rows_get(threads, row, rows_weight_column(threads)), 0, 0);
+	return &g_array_index(borders, struct border, index);
 }
 
-/* A transfer counts once, in the interval in which it began. */
-static void append_transfers(struct table *table, const struct rows *disk, struct time_range range)
+/* A span on a CPU is shared among the intervals that it lies in. A sample or a transfer counts
+ * where it began. */
+static void append_work(struct table *table, const struct rows *rows, GArray *borders)
 {
-	for (size_t row = 0; row < disk->count; row++) {
-		int64_t start_ns = rows_get(disk, row, disk->time);
+	const struct column *keys[] = { table_column(rows->table, "process"),
+					table_column(rows->table, "pid"),
+					table_column(rows->table, "process_start_ns"),
+					table_column(rows->table, "tid") };
+	const struct column *op = table_column(rows->table, "op");
+	const struct column *bytes = table_column(rows->table, "bytes");
+	const struct column *busy = table_column(rows->table, "busy_ns");
+	const struct column *weight = table_column(rows->table, "weight_ns");
 
-		if (start_ns >= range.from_ns && start_ns < range.to_ns)
-			table_append(table, THREAD_VALUES(disk, row), rows_number(disk, row, "op"),
-				     0, rows_number(disk, row, "bytes"),
-				     rows_number(disk, row, "busy_ns"));
-	}
-}
+	for (size_t row = 0; row < rows->count; row++) {
+		int64_t from_ns = table_get(rows->table, rows->indexes[row], rows->time);
+		int64_t to_ns =
+			op || weight ? from_ns + 1
+				     : rows_get(rows, row, rows->time) + rows_duration(rows, row);
 
-static void write_interval(const struct activity *activity, struct time_range range)
-{
-	const struct action_request *request = activity->request;
-	bool by_thread = request->switches & SWITCH_THREAD;
-	struct table *table = table_new(request->model, columns);
-	double all_cpus_ns = (double)(range.to_ns - range.from_ns) *
-			     (double)layout_cpu_count(request->model, activity->cpu);
+		for (size_t end = MAX(sorted_count_up_to(borders, (uint64_t)MAX(from_ns, 0)), 1);
+		     end < borders->len && border_at(borders, end - 1)->time_ns < to_ns; end++) {
+			int64_t shared_ns = MIN(to_ns, border_at(borders, end)->time_ns) -
+					    MAX(from_ns, border_at(borders, end - 1)->time_ns);
 
-	append_cpu_time(table, activity->cpu, range);
-	append_transfers(table, activity->disk, range);
-	AUTO(rows) *work = rows_adopt(table);
-	AUTO(breakdown) *users =
-		breakdown_new(work, (const char *const[]){ "process", "pid", "process_start_ns",
-							   by_thread ? "tid" : NULL, NULL });
-
-	breakdown_add_sum(users, "reads", NULL, "op", "read");
-	breakdown_add_sum(users, "read_bytes", "bytes", "op", "read");
-	breakdown_add_sum(users, "writes", NULL, "op", "write");
-	breakdown_add_sum(users, "written_bytes", "bytes", "op", "write");
-	breakdown_add_sum(users, "flushes", NULL, "op", "flush");
-	fprintf(request->out, "%23s, %s%10s, %10s, %10s, %10s, %10s, %10s, %10s, %10s\n",
-		PROCESS_HEADING, by_thread ? "  ThreadID, " : "", "CPU Time", "R-Count", "R-Size",
-		"W-Count", "W-Size", "Flushes", "Disk SrvT", "CPU %");
-	for (size_t row = 0; row < users->groups->count; row++) {
-		if (!is_chosen(request, users->groups, row))
-			continue;
-		layout_process(request->out, users->groups, row);
-		fputs(", ", request->out);
-		if (by_thread)
-			LAYOUT_NUMBERS(request->out, users->groups, row, "tid");
-		LAYOUT_NUMBERS(request->out, users->groups, row, "cpu_ns", "reads", "read_bytes",
-			       "writes", "written_bytes", "flushes", "disk_ns");
-		fprintf(request->out, "%10.2f\n",
-			percent_of((double)rows_number(users->groups, row, "cpu_ns"), all_cpus_ns));
+			table_append(table, (int64_t)end - 1, rows_get(rows, row, keys[0]),
+				     rows_get(rows, row, keys[1]), rows_get(rows, row, keys[2]),
+				     rows_get(rows, row, keys[3]), op ? rows_get(rows, row, op) : 0,
+				     op	      ? 0
+				     : weight ? rows_get(rows, row, weight)
+					      : shared_ns,
+				     op ? rows_get(rows, row, bytes) : 0,
+				     op ? rows_get(rows, row, busy) : 0);
+		}
 	}
 }
 
@@ -134,45 +112,90 @@ static struct rows *load_cpu_time(const struct action_request *request)
 	return spans;
 }
 
-static struct rows *load_marks(const struct action_request *request)
+static GArray *find_borders(const struct action_request *request)
 {
-	struct rows *marks = query_range(request->model, &marks_table, request->range);
-	size_t kept = 0;
+	struct time_range covered = query_covered(request->model, request->range);
+	AUTO(rows) *marks = query_range(request->model, &marks_table, covered);
+	GArray *borders = g_array_new(false, false, sizeof(struct border));
 
 	rows_sort_by_time(marks);
-	for (size_t row = 0; row < marks->count; row++)
+	for (size_t row = 0; row < marks->count; row++) {
+		struct border border = { rows_number(marks, row, "time_ns"),
+					 rows_text(marks, row, "text") };
+
 		if (!(request->switches & (SWITCH_MARKS | SWITCH_TIMES)) ||
-		    is_listed(request->marks, rows_text(marks, row, "text")))
-			marks->indexes[kept++] = marks->indexes[row];
-	marks->count = kept;
-	return marks;
+		    is_listed(request->marks, border.mark))
+			g_array_append_val(borders, border);
+	}
+	if (borders->len < 2)
+		g_array_append_vals(
+			g_array_set_size(borders, 0),
+			(struct border[]){ { covered.from_ns, "" }, { covered.to_ns, "" } }, 2);
+	return borders;
 }
 
-static void write_end(FILE *out, const char *label, int64_t time_ns, const char *mark)
+/* By interval, and then with the most CPU time first. */
+static struct rows *sum_by_user(const struct rows *work, bool by_thread)
 {
-	fprintf(out, "%s, %10" PRId64 ", ", label, layout_us(time_ns));
-	layout_quoted(out, mark);
+	AUTO(breakdown) *users =
+		breakdown_new(work, COLUMNS("interval", PROCESS_KEYS, by_thread ? "tid" : NULL));
+
+	breakdown_add_sum(users, "reads", NULL, "op", "read");
+	breakdown_add_sum(users, "read_bytes", "bytes", "op", "read");
+	breakdown_add_sum(users, "writes", NULL, "op", "write");
+	breakdown_add_sum(users, "written_bytes", "bytes", "op", "write");
+	breakdown_add_sum(users, "flushes", NULL, "op", "flush");
+	rows_sort_by(users->groups, table_column(users->groups->table, "interval"));
+	return take(users->groups);
+}
+
+static void write_border(FILE *out, const char *label, const struct border *border)
+{
+	fprintf(out, "%s, %10" PRId64 ", ", label, layout_us(border->time_ns));
+	layout_quoted(out, border->mark);
 	fputc('\n', out);
+}
+
+static void write_user(const struct action_request *request, const struct rows *users, size_t row,
+		       double all_cpus_ns)
+{
+	layout_process(request->out, users, row);
+	fputs(", ", request->out);
+	if (request->switches & SWITCH_THREAD)
+		LAYOUT_NUMBERS(request->out, users, row, "tid");
+	LAYOUT_NUMBERS(request->out, users, row, "cpu_ns", "reads", "read_bytes", "writes",
+		       "written_bytes", "flushes", "disk_ns");
+	fprintf(request->out, "%10.2f\n",
+		percent_of((double)rows_number(users, row, "cpu_ns"), all_cpus_ns));
 }
 
 void action_cpudisk(const struct action_request *request)
 {
+	bool by_thread = request->switches & SWITCH_THREAD;
 	AUTO(rows) *cpu = load_cpu_time(request);
-	AUTO(rows) *disk = query_range(request->model, &disk_table, ALL_TIME);
-	AUTO(rows) *marks = load_marks(request);
-	bool has_marks = marks->count > 1;
+	AUTO(rows) *disk = query_range(request->model, &disk_table, request->range);
+	g_autoptr(GArray) borders = find_borders(request);
+	struct table *table = table_new(request->model, columns);
+	double cpu_count = (double)layout_cpu_count(request->model, cpu);
 
-	for (size_t i = 0; i < (has_marks ? marks->count - 1 : 1); i++) {
-		struct time_range range =
-			has_marks ? (struct time_range){ rows_number(marks, i, "time_ns"),
-							 rows_number(marks, i + 1, "time_ns") }
-				  : query_covered(request->model, request->range);
+	append_work(table, cpu, borders);
+	append_work(table, disk, borders);
+	AUTO(rows) *work = rows_adopt(table);
+	AUTO(rows) *users = sum_by_user(work, by_thread);
 
-		fputs(i ? "\n" : "", request->out);
-		write_end(request->out, "Start", range.from_ns,
-			  has_marks ? rows_text(marks, i, "text") : "");
-		write_end(request->out, "  End", range.to_ns,
-			  has_marks ? rows_text(marks, i + 1, "text") : "");
-		write_interval(&(struct activity){ request, cpu, disk }, range);
+	for (size_t interval = 0, row = 0; interval + 1 < borders->len; interval++) {
+		const struct border *start = border_at(borders, interval);
+
+		write_border(request->out, interval ? "\nStart" : "Start", start);
+		write_border(request->out, "  End", start + 1);
+		fprintf(request->out, "%23s, %s%10s, %10s, %10s, %10s, %10s, %10s, %10s, %10s\n",
+			PROCESS_HEADING, by_thread ? "  ThreadID, " : "", "CPU Time", "R-Count",
+			"R-Size", "W-Count", "W-Size", "Flushes", "Disk SrvT", "CPU %");
+		for (;
+		     row < users->count && rows_number(users, row, "interval") == (int64_t)interval;
+		     row++)
+			if (is_chosen(request, users, row))
+				write_user(request, users, row,
+					   (double)(start[1].time_ns - start->time_ns) * cpu_count);
 	}
 }

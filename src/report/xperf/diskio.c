@@ -74,7 +74,7 @@ static void write_summary(FILE *out, const struct rows *transfers)
 	AUTO(rows) *data = rows_copy(transfers);
 
 	error_free(rows_keep_where(data, "op~^(read|write)$"));
-	AUTO(breakdown) *files = sum_by_direction(data, (const char *const[]){ "file", NULL });
+	AUTO(breakdown) *files = sum_by_direction(data, COLUMNS("file"));
 
 	fprintf(out, "%10s, %10s, %10s, %10s, %10s, %10s, %10s, %10s, %10s, %10s, Filename\n",
 		"Count", "Size", "SrvT", "R-Count", "R-Size", "R-SrvT", "W-Count", "W-Size",
@@ -90,8 +90,7 @@ static void write_summary(FILE *out, const struct rows *transfers)
 
 static void write_counts(FILE *out, const struct rows *transfers)
 {
-	AUTO(breakdown) *disks =
-		sum_by_direction(transfers, (const char *const[]){ "disk", "disk_number", NULL });
+	AUTO(breakdown) *disks = sum_by_direction(transfers, COLUMNS("disk", "disk_number"));
 
 	fprintf(out, "%10s, %10s, %10s, %10s, %10s, %10s, %10s, Name\n", "Disk", "R-Count",
 		"R-Size", "W-Count", "W-Size", "Flushes", "Discards");

@@ -50,5 +50,4 @@ void layout_file_object(FILE *out, const struct rows *rows, size_t row);
 
 /* Some columns of a row, each followed by a comma. Times are in microseconds. */
 void layout_numbers(FILE *out, const struct rows *rows, size_t row, const char *const *columns);
-#define LAYOUT_NUMBERS(out, rows, row, ...)                                                        \
-	layout_numbers(out, rows, row, (const char *const[]){ __VA_ARGS__, NULL })
+#define LAYOUT_NUMBERS(out, rows, row, ...) layout_numbers(out, rows, row, COLUMNS(__VA_ARGS__))

@@ -4,8 +4,6 @@
 #include "report/xperf/actions.h"
 #include "report/xperf/layout.h"
 
-#define PROCESS_KEYS "process", "pid", "process_start_ns"
-
 static void end_with_process_and_file(FILE *out, const struct rows *rows, size_t row)
 {
 	layout_process(out, rows, row);
@@ -23,10 +21,8 @@ void action_hardfault(const struct action_request *request)
 	AUTO(rows) *faults = query_range(request->model, &faults_table, request->range);
 	AUTO(rows) *pairs = rows_group_by(faults, PROCESS_KEYS, "file");
 	const char *measure = request->switches & SWITCH_BYTES ? "bytes" : "count";
-	AUTO(breakdown) *sections =
-		breakdown_new(pairs, request->switches & SWITCH_FILE
-					     ? (const char *const[]){ "file", NULL }
-					     : (const char *const[]){ PROCESS_KEYS, NULL });
+	AUTO(breakdown) *sections = breakdown_new(
+		pairs, request->switches & SWITCH_FILE ? COLUMNS("file") : COLUMNS(PROCESS_KEYS));
 	g_autofree int64_t *totals = g_new0(int64_t, sections->groups->count + 1);
 	int64_t *numbers = rows_add_column(pairs, "section", COLUMN_NUMBER);
 	int64_t *ranks = rows_add_column(pairs, "rank", COLUMN_NUMBER);
@@ -53,8 +49,8 @@ void action_pagefault(const struct action_request *request)
 {
 	bool is_detailed = request->switches & SWITCH_DETAIL;
 	AUTO(rows) *faults = query_range(request->model, &all_faults_table, request->range);
-	AUTO(breakdown) *sums = breakdown_new(
-		faults, (const char *const[]){ PROCESS_KEYS, is_detailed ? "file" : NULL, NULL });
+	AUTO(breakdown) *sums =
+		breakdown_new(faults, COLUMNS(PROCESS_KEYS, is_detailed ? "file" : NULL));
 	static const char *const kinds[] = { "hard", "transition", "demand_zero", "copy_on_write",
 					     NULL };
 

@@ -19,7 +19,7 @@ static const struct column file_columns[] = {
 	{ "error", COLUMN_KEYWORD, FILE_ERROR },
 	IO_FILE_COLUMNS(FILE_PATH),
 	{ "deleted", COLUMN_BOOLEAN, FILE_IS_DELETED, NULL, COLUMN_DETAIL },
-	{ "other_file", COLUMN_TEXT, FILE_OTHER_PATH, NULL, COLUMN_DETAIL },
+	{ "other_file", COLUMN_TEXT, FILE_OTHER_PATH },
 	{ "open_flags", COLUMN_KEYWORD, FILE_OPEN_FLAGS, NULL, COLUMN_DETAIL },
 	IO_STACK_COLUMNS,
 	{ 0 },
@@ -91,7 +91,9 @@ static void fill_network(struct table *table, struct time_range range)
 			g_autofree char *text = g_strdup_printf(
 				strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
 
-			id = (uint32_t)model_intern(table->model, text);
+			bool is_known = !g_str_equal(host, "0.0.0.0") && !g_str_equal(host, "::");
+
+			id = (uint32_t)model_intern(table->model, is_known ? text : UNKNOWN_NAME);
 			id_map_put(&endpoints, (uint64_t)address, port, id);
 		}
 		vector_set(&table->vectors[ENDPOINT], row, id);

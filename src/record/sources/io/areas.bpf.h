@@ -17,6 +17,7 @@ enum {
 	MAPLE_WITH_GAPS = 3,
 	MAPLE_PIVOTS = 15,
 	MAPLE_PIVOTS_WITH_GAPS = 9,
+	PIVOTS_PER_READ = 5, /* the stack has no room for all */
 	MOST_MAPLE_LEVELS = 12,
 };
 
@@ -30,15 +31,20 @@ static long descend(__u32 level, struct area_search *search)
 	const __u64 *node = (const __u64 *)(search->entry & -(__u64)MAPLE_NODE_BYTES);
 	__u32 type = search->entry >> MAPLE_TYPE_SHIFT & MAPLE_TYPE_MASK;
 	__u32 count = type == MAPLE_WITH_GAPS ? MAPLE_PIVOTS_WITH_GAPS : MAPLE_PIVOTS;
-	__u64 pivots[MAPLE_PIVOTS];
 	__u32 reaching = 0; /* a bit for each slot that ends at or after the address */
 
-	if (bpf_probe_read_kernel(pivots, sizeof(pivots), node + 1) != 0)
-		return 1;
-	/* Sums rather than branches, which the verifier would follow one by one. Addresses have 57
-	 * bits. */
-	for (int i = 0; i < MAPLE_PIVOTS; i++)
-		reaching |= (~(pivots[i] - search->address) | pivots[i]) >> 63 << i;
+	for (int first = 0; first < MAPLE_PIVOTS; first += PIVOTS_PER_READ) {
+		__u64 pivots[PIVOTS_PER_READ];
+
+		if (bpf_probe_read_kernel(pivots, sizeof(pivots), node + 1 + first) != 0)
+			return 1;
+		/* Sums rather than branches, which the verifier would follow one by one. An
+		 * address's top bit is clear, and only the last pivot's is set. */
+		for (int i = 0; i < PIVOTS_PER_READ; i++)
+			reaching |=
+				(~(pivots[i] - search->address) | pivots[i]) >> 63 << (first + i);
+		barrier_var(reaching);
+	}
 	reaching |= 1U << count;
 	__u32 slot = __builtin_popcount((reaching & -reaching) - 1);
 
@@ -64,6 +70,5 @@ __noinline __u64 find_area(__u64 address)
 
 static __always_inline __s64 offset_in_file(struct vm_area_struct *area, __u64 address)
 {
-	return BPF_CORE_READ(area, vm_pgoff) * KERNEL_PAGE_SIZE + address -
-	       BPF_CORE_READ(area, vm_start);
+	return BPF_CORE_READ(area, vm_pgoff) * PAGE_BYTES + address - BPF_CORE_READ(area, vm_start);
 }

@@ -15,7 +15,8 @@ static __always_inline __u64 cache_of(struct address_space *mapping)
 {
 	struct inode *inode = BPF_CORE_READ(mapping, host);
 
-	return (__u64)mapping ^ (BPF_CORE_READ(inode, i_ino) << 32 | BPF_CORE_READ(inode, i_generation));
+	return (__u64)mapping ^
+	       (BPF_CORE_READ(inode, i_ino) << 32 | BPF_CORE_READ(inode, i_generation));
 }
 
 /* The file of a descriptor of the current system call, or 0. */
@@ -55,7 +56,8 @@ __noinline __u64 name_in_use(__u64 mapping)
 	const struct thread_io *io = io_of(bpf_get_current_task_btf());
 
 	/* A large write comes here for every page. */
-	if (io && io->call.event.call.start_ns && io->call.event.call.op == OP_WRITE && io->call.detail.call.files[0].name && has_pages((void *)io->files[0], (void *)mapping))
+	if (io && io->call.event.call.start_ns && io->call.event.call.op == OP_WRITE &&
+	    io->call.detail.call.files[0].name && has_pages((void *)io->files[0], (void *)mapping))
 		return io->call.detail.call.files[0].name;
 #pragma unroll
 	for (__u32 is_second = 0; is_second < 2; is_second++) {
@@ -97,8 +99,8 @@ static __always_inline struct bio_page page_of(struct bio_vec *vector)
 		      (page - head) / bpf_core_type_size(struct page);
 
 	return (struct bio_page){ BPF_CORE_READ((struct folio *)head, mapping),
-				    kernel_word((void *)head),
-				    index * KERNEL_PAGE_SIZE + BPF_CORE_READ(vector, bv_offset) };
+				  kernel_word((void *)head),
+				  index * PAGE_BYTES + BPF_CORE_READ(vector, bv_offset) };
 }
 
 /* The page cache and swap lock a page while they read it, and flag it while they write it. */
@@ -164,7 +166,8 @@ static __always_inline bool is_journal_thread(struct task_struct *task)
 	       task->comm[2] == 'd' && task->comm[3] == '2' && task->comm[4] == '/';
 }
 
-static __always_inline void describe_cached_bio(struct bio *bio, const struct bio_page *page, struct detailed_record *record)
+static __always_inline void describe_cached_bio(struct bio *bio, const struct bio_page *page,
+						struct detailed_record *record)
 {
 	struct bio_detail *detail = &record->detail.bio;
 	struct address_space *mapping = page->mapping;
@@ -177,7 +180,8 @@ static __always_inline void describe_cached_bio(struct bio *bio, const struct bi
 		struct bio_vec *last = vector_at(bio, BPF_CORE_READ(bio, bi_vcnt) - 1);
 
 		detail->cache = cache_of(mapping);
-		detail->is_in_one_piece = page_of(last).offset + BPF_CORE_READ(last, bv_len) == page->offset + detail->range.bytes;
+		detail->is_in_one_piece = page_of(last).offset + BPF_CORE_READ(last, bv_len) ==
+					  page->offset + detail->range.bytes;
 	}
 	if (is_traced_id(record->event.tid) && !(detail->name = name_in_use((__u64)mapping)))
 		detail->name = is_block_device(inode)		? NAME_METADATA
@@ -189,7 +193,8 @@ static __always_inline void describe_journal_bio(struct detailed_record *record,
 {
 	const struct flusher *flusher = flusher_of(device);
 
-	record->detail.bio.name = record->detail.bio.range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_JOURNAL;
+	record->detail.bio.name =
+		record->detail.bio.range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_JOURNAL;
 	if (flusher->device != device)
 		return;
 	record->event.pid = flusher->pid;
@@ -197,15 +202,19 @@ static __always_inline void describe_journal_bio(struct detailed_record *record,
 	record->detail.bio.inferred_ns = flusher->time_ns;
 }
 
-/* `device` is the one that it was queued for. `record` has the range, and the current thread if the session may see it. */
-__noinline int describe_bio(__u64 address, __u32 device, __u32 has_pages, struct detailed_record *record)
+/* `device` is the one that it was queued for. `record` has the range, and the current thread if the
+ * session may see it. */
+__noinline int describe_bio(__u64 address, __u32 device, __u32 has_pages,
+			    struct detailed_record *record)
 {
 	if (!record)
 		return 0;
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct bio *bio = (void *)address;
 	struct bio_detail *detail = &record->detail.bio;
-	struct bio_page page = has_pages ? page_of(vector_at(bio, BPF_CORE_READ(bio, bi_iter.bi_idx))) : (struct bio_page){};
+	struct bio_page page = has_pages
+				       ? page_of(vector_at(bio, BPF_CORE_READ(bio, bi_iter.bi_idx)))
+				       : (struct bio_page){};
 	struct address_space *mapping = page.mapping;
 	bool is_metadata = HAS_REQUEST_FLAG(BPF_CORE_READ(bio, bi_opf), __REQ_META);
 	bool is_paged = has_pages && is_paging(&page, detail->range.op);
@@ -225,8 +234,8 @@ __noinline int describe_bio(__u64 address, __u32 device, __u32 has_pages, struct
 		   OUTSIDE_ID) { /* a kernel thread, which may be working for anyone */
 		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
 	} else {
-		detail->name =
-			has_pages ? name_direct_file(bio, device) : name_by_call(task, detail->range.op);
+		detail->name = has_pages ? name_direct_file(bio, device)
+					 : name_by_call(task, detail->range.op);
 	}
 	return 0;
 }

@@ -113,7 +113,8 @@ static __always_inline void begin_open(struct thread_io *io, const struct call_p
 	struct call_detail *detail = &io->call.detail.call;
 	__u64 flags = plan->flags ? argument_at(io->arguments, plan->flags) : FLAGS_OF_CREAT;
 
-	detail->open_flags = (__u32)(io->call.event.call.number == __NR_openat2 ? user_word(flags, 0) : flags);
+	detail->open_flags =
+		(__u32)(io->call.event.call.number == __NR_openat2 ? user_word(flags, 0) : flags);
 	if (!plan->first.path)
 		detail->files[0].name = NAME_UNKNOWN;
 }
@@ -174,8 +175,11 @@ __noinline int end_operand(struct thread_io *io, __u32 is_second)
 							   : BPF_CORE_READ(file, f_pos);
 
 		use->offset = end >= moved ? end - moved : NO_OFFSET;
-	} else if (use->name && call->op == OP_WRITE && (BPF_CORE_READ(file, f_flags) & O_APPEND)) {
-		use->offset = BPF_CORE_READ(file, f_inode, i_size) - moved; /* Linux ignores the one that was given */
+	} else if (use->name && call->op == OP_WRITE &&
+		   ((BPF_CORE_READ(file, f_flags) & O_APPEND) ||
+		    (argument_at(io->arguments, whole->flags) & RWF_APPEND))) {
+		use->offset = BPF_CORE_READ(file, f_inode, i_size) -
+			      moved; /* Linux ignores the one that was given */
 	}
 	return 0;
 }
@@ -189,8 +193,8 @@ __noinline int end_transfer(struct thread_io *io)
 	bool is_batch = call->number == __NR_sendmmsg || call->number == __NR_recvmmsg;
 
 	if (call->result <= 0 ||
-	    (call->op == OP_RECEIVE && (argument_at(io->arguments, plan_of(call->number)->flags) &
-					(MSG_PEEK | MSG_ERRQUEUE))))
+	    (call->op == OP_RECEIVE &&
+	     (argument_at(io->arguments, plan_of(call->number)->flags) & MOVES_NO_DATA)))
 		return 0;
 	describe_socket(io->files[0], call->op == OP_WRITE || call->op == OP_SEND, &detail->socket);
 	if (call->op == OP_COPY)
@@ -215,7 +219,8 @@ __noinline __u32 end_call(struct thread_io *io)
 	__u8 op = event->call.op;
 
 	if (op == OP_OPEN && event->call.result >= 0) {
-		describe_file(open_file(bpf_get_current_task_btf(), event->call.result), NO_OFFSET, &io->call.detail.call.files[0]);
+		describe_file(open_file(bpf_get_current_task_btf(), event->call.result), NO_OFFSET,
+			      &io->call.detail.call.files[0]);
 	} else if (op && op < OP_SEND) {
 		end_operand(io, false);
 		if (op == OP_COPY || op == OP_RENAME)
@@ -231,6 +236,19 @@ __noinline __u32 end_call(struct thread_io *io)
 	if (is_socket_op_wanted(op))
 		end_transfer(io);
 	return stacks_of_call(&io->call) | (settings.events & FLAG_SYSCALL ? STACKS_SYSCALL : 0);
+}
+
+/* It does not return. */
+static __noinline void send_last_call(void *arguments, struct event_record *event,
+				      const struct thread_state *thread)
+{
+	event->time_ns = event->call.start_ns;
+	event->cpu = bpf_get_smp_processor_id();
+	if (settings.stacks & STACKS_SYSCALL)
+		send_with_copied_stacks(arguments, event, thread, true);
+	else
+		event_send(event, sizeof(struct detailed_record));
+	event->call.start_ns = 0;
 }
 
 /* These two run for every system call on the machine, so the cheapest tests come first. */
@@ -254,16 +272,8 @@ int call_enter(__u64 *arguments)
 	event_set_thread(event, task, thread);
 	begin_call(io, number);
 	event->call.start_ns = bpf_ktime_get_boot_ns();
-	if ((settings.events & FLAG_SYSCALL) &&
-	    (number == __NR_exit || number == __NR_exit_group)) {
-		event->time_ns = event->call.start_ns;
-		event->cpu = bpf_get_smp_processor_id();
-		if (settings.stacks & STACKS_SYSCALL)
-			send_with_copied_stacks(arguments, event, thread, true);
-		else
-			event_send(event, sizeof(io->call));
-		event->call.start_ns = 0;
-	}
+	if ((settings.events & FLAG_SYSCALL) && (number == __NR_exit || number == __NR_exit_group))
+		send_last_call(arguments, event, thread);
 	return 0;
 }
 

@@ -11,7 +11,6 @@
 #include "trace/io_words.h"
 
 enum {
-	MOST_ERROR_NUMBER = 4095,
 	/* A signal came. The program sees EINTR, or else the call is made again. */
 	FIRST_RESTART_ERROR = 512,
 	LAST_RESTART_ERROR = 516,

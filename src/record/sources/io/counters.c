@@ -8,7 +8,6 @@
 
 enum {
 	KB = 1024,
-	PAGE_BYTES = 4096,
 	/* The places of fields in a stat file, counted from the one after the name. */
 	STAT_SOFT_FAULTS = 7,
 	STAT_HARD_FAULTS = 9,
@@ -150,7 +149,7 @@ void counter_source_write_final(struct counter_source *source, const struct even
 
 	if (event->final_counts.peak_resident_pages)
 		write_value(source, time_ns, event->pid, PEAK_WORKING_SET,
-		    (int64_t)event->final_counts.peak_resident_pages * PAGE_BYTES);
+			    (int64_t)event->final_counts.peak_resident_pages * PAGE_BYTES);
 	write_value(source, time_ns, event->pid, SOFT_FAULTS,
 		    (int64_t)event->final_counts.soft_faults);
 	write_value(source, time_ns, event->pid, HARD_FAULTS,

@@ -86,7 +86,9 @@ struct call {
 	__s64 result;
 	__s16 number; /* of the system call, or io_uring's opcode */
 	__u8 op;
-	__u8 is_success_silent; /* io_uring will report only a failure */
+	/* For io_uring: */
+	__u8 is_success_silent; /* only a failure will be reported */
+	__u8 has_appended;
 };
 
 struct file_use {
@@ -146,14 +148,15 @@ struct disk_range {
 	__u32 op;
 };
 
-/* A piece of I/O on its way into a disk's queue. The event's thread is behind it, unless its pages were dirtied by another. */
+/* A piece of I/O on its way into a disk's queue. The event's thread is behind it, unless its pages
+ * were dirtied by another. */
 struct bio_detail {
 	struct disk_range range;
 	__u64 name;
 	__s64 file_offset;
-	__u64 cache; /* if it writes back a file's pages */
-	__u64 inferred_ns; /* when that thread did what makes it responsible; 0 if it queued this
-			      itself */
+	__u64 cache;	      /* if it writes back a file's pages */
+	__u64 inferred_ns;    /* when that thread did what makes it responsible; 0 if it queued this
+				 itself */
 	__u8 is_in_one_piece; /* in the file as it is on the disk */
 	__u8 needs_flush;
 	__u8 is_recorders;

@@ -56,7 +56,8 @@ static __always_inline int record_bio(__u64 *arguments, enum site site, __u32 de
 {
 	struct bio *bio = (void *)arguments[0];
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct detailed_record *record = bpf_map_lookup_elem(&bio_records, &(__u32){ site - SITE_BIO });
+	struct detailed_record *record =
+		bpf_map_lookup_elem(&bio_records, &(__u32){ site - SITE_BIO });
 	__u32 flags = bio->bi_opf;
 
 	/* A device without requests, such as a logical volume, queues bios of its own on a disk. */
@@ -72,7 +73,8 @@ static __always_inline int record_bio(__u64 *arguments, enum site site, __u32 de
 	event_begin(&record->event, RECORD_BIO);
 	event_set_thread(&record->event, task, thread);
 	*detail = (struct bio_detail){
-		{ (__u64)BPF_CORE_READ(bio, bi_bdev, bd_disk), sector, bio->bi_iter.bi_size, disk_op_of(flags) },
+		{ (__u64)BPF_CORE_READ(bio, bi_bdev, bd_disk), sector, bio->bi_iter.bi_size,
+		  disk_op_of(flags) },
 		.file_offset = NO_OFFSET,
 		.needs_flush = HAS_REQUEST_FLAG(flags, __REQ_PREFLUSH) |
 			       HAS_REQUEST_FLAG(flags, __REQ_FUA),
@@ -80,7 +82,8 @@ static __always_inline int record_bio(__u64 *arguments, enum site site, __u32 de
 	};
 	describe_bio(address_of(bio), device,
 		     detail->range.bytes && (flags & REQUEST_OP_MASK) <= REQ_OP_WRITE, record);
-	/* Those of others matter only if they write what we dirtied, or take a flush off our hands. */
+	/* Those of others matter only if they write what we dirtied, or take a flush off our hands.
+	 */
 	if (!is_traced_id(record->event.tid) && !detail->cache && !detail->needs_flush)
 		return 0;
 	if ((settings.stacks & DISK_STACKS) && (settings.stacks & stacks_of_bio(detail)) &&
@@ -99,7 +102,8 @@ int disk_bio_queued(__u64 *arguments)
 	return record_bio(arguments, SITE_BIO, bio->bi_bdev->bd_dev, bio->bi_iter.bi_sector);
 }
 
-/* NVMe multipath and some RAID levels pass a bio on as it is, and it is not queued a second time. */
+/* NVMe multipath and some RAID levels pass a bio on as it is, and it is not queued a second time.
+ */
 SEC("tp_btf/block_bio_remap")
 int disk_bio_passed_on(__u64 *arguments)
 {
@@ -108,14 +112,16 @@ int disk_bio_passed_on(__u64 *arguments)
 
 	if (!(bio->bi_flags & settings.traced_bio_flag) || device == bio->bi_bdev->bd_dev)
 		return 0;
-	return record_bio(arguments, SITE_PASSED_BIO, device, bio->bi_iter.bi_sector + bio->bi_bdev->bd_start_sect);
+	return record_bio(arguments, SITE_PASSED_BIO, device,
+			  bio->bi_iter.bi_sector + bio->bi_bdev->bd_start_sect);
 }
 
 static __always_inline __u8 order_of(struct folio *folio)
 {
 	if (!HAS_PAGE_FLAG(kernel_word(folio), PG_head))
 		return 0;
-	return bpf_core_field_exists(folio->_folio_order) ? BPF_CORE_READ(folio, _folio_order) : BPF_CORE_READ(folio, _flags_1);
+	return bpf_core_field_exists(folio->_folio_order) ? BPF_CORE_READ(folio, _folio_order)
+							  : BPF_CORE_READ(folio, _flags_1);
 }
 
 SEC("tp_btf/writeback_dirty_folio")
@@ -123,7 +129,8 @@ int disk_folio_dirtied(__u64 *arguments)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	/* A kernel thread only passes on what some program did. */
-	const struct thread_state *thread = is_recording && !(task->flags & PF_KTHREAD) ? scoped_thread(task) : NULL;
+	const struct thread_state *thread =
+		is_recording && !(task->flags & PF_KTHREAD) ? scoped_thread(task) : NULL;
 	struct folio *folio = (void *)arguments[0];
 	struct address_space *mapping = thread ? (void *)address_of((void *)arguments[1]) : NULL;
 	struct event_record event;
@@ -138,7 +145,8 @@ int disk_folio_dirtied(__u64 *arguments)
 	name = name ?: name_inode(inode);
 	event_begin(&event, RECORD_DIRTYING);
 	event_set_thread(&event, task, thread);
-	event.dirtying = (struct dirtying){ cache_of(mapping), name, folio->index, order_of(folio), thread->is_recorder };
+	event.dirtying = (struct dirtying){ cache_of(mapping), name, folio->index, order_of(folio),
+					    thread->is_recorder };
 	event_send(&event, sizeof(event));
 	return 0;
 }

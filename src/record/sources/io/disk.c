@@ -9,7 +9,6 @@
 
 enum {
 	SECTOR_BYTES = 512,
-	PAGE_BYTES = 4096,
 };
 
 struct disk {
@@ -63,7 +62,11 @@ struct disk_source *disk_source_new(struct trace_writer *writer, struct names *n
 {
 	struct disk_source *source = g_new(struct disk_source, 1);
 
-	*source = (struct disk_source){ writer, names, is_whole_system, extents_new(LONGEST_DIRTY_NS), g_hash_table_new_full(NULL, NULL, NULL, free_disk),
+	*source = (struct disk_source){ writer,
+					names,
+					is_whole_system,
+					extents_new(LONGEST_DIRTY_NS),
+					g_hash_table_new_full(NULL, NULL, NULL, free_disk),
 					g_hash_table_new_full(NULL, NULL, NULL, free_request) };
 	return source;
 }
@@ -137,11 +140,17 @@ static struct extent credit(struct extent part, bool has_path, const struct exte
 }
 
 /* If the bio's pages lie apart in their file, the first has to stand for all. */
-static void queue_write_back(struct disk_source *source, struct disk *disk, const struct extent *bio, const struct bio_detail *detail)
+static void queue_write_back(struct disk_source *source, struct disk *disk,
+			     const struct extent *bio, const struct bio_detail *detail)
 {
 	for (int64_t done = 0; done < bio->bytes;) {
-		struct extent dirty = extents_take(source->dirty_pages, detail->cache, (uint64_t)(bio->file_offset + done), detail->is_in_one_piece ? bio->bytes - done : MIN(bio->bytes, PAGE_BYTES));
-		struct extent part = credit(extent_part(*bio, done, detail->is_in_one_piece ? done + dirty.bytes : bio->bytes), detail->name >= FIXED_NAME_COUNT, &dirty);
+		struct extent dirty = extents_take(
+			source->dirty_pages, detail->cache, (uint64_t)(bio->file_offset + done),
+			detail->is_in_one_piece ? bio->bytes - done : MIN(bio->bytes, PAGE_BYTES));
+		struct extent part = credit(
+			extent_part(*bio, done,
+				    detail->is_in_one_piece ? done + dirty.bytes : bio->bytes),
+			detail->name >= FIXED_NAME_COUNT, &dirty);
 
 		if (part.tid)
 			extents_add(disk->bios, &part);
@@ -160,7 +169,9 @@ void disk_source_queue(struct disk_source *source, const struct record *record, 
 		.start = detail->range.sector * SECTOR_BYTES,
 		.bytes = detail->range.bytes,
 		.time_ns = (int64_t)event->time_ns,
-		.file_offset = detail->cache || detail->name >= FIXED_NAME_COUNT ? detail->file_offset : NO_OFFSET,
+		.file_offset = detail->cache || detail->name >= FIXED_NAME_COUNT
+				       ? detail->file_offset
+				       : NO_OFFSET,
 		.cause_ns = (int64_t)detail->inferred_ns,
 		.file = is_traced ? names_string(source->names, detail->name) : 0,
 		.pid = is_traced ? event->pid : 0,
@@ -183,12 +194,16 @@ static void gather_parts(struct request *request, uint64_t start, int64_t bytes)
 	GArray *parts = request->parts;
 
 	for (int64_t done = 0; done < bytes;) {
-		struct extent part = extents_take(request->disk->bios, request->op, start + (uint64_t)done, bytes - done);
-		struct extent *last = parts->len ? &g_array_index(parts, struct extent, parts->len - 1) : NULL;
+		struct extent part = extents_take(request->disk->bios, request->op,
+						  start + (uint64_t)done, bytes - done);
+		struct extent *last =
+			parts->len ? &g_array_index(parts, struct extent, parts->len - 1) : NULL;
 
 		done += part.bytes;
-		/* Discards are merged even if they lie apart, and only the first one's place is given. */
-		if (last && (extent_continues(last, &part) || (request->op == DISK_OP_DISCARD && !part.tid))) {
+		/* Discards are merged even if they lie apart, and only the first one's place is
+		 * given. */
+		if (last && (extent_continues(last, &part) ||
+			     (request->op == DISK_OP_DISCARD && !part.tid))) {
 			last->bytes += part.bytes;
 			last->time_ns = MIN(last->time_ns, part.time_ns);
 		} else {
@@ -202,7 +217,6 @@ static void gather_flush(struct request *request)
 	struct extent *cause = &request->disk->flush_cause;
 	struct extent part = *cause;
 
-	
 	part.bytes = 0;
 	part.file_offset = NO_OFFSET;
 	g_array_append_val(request->parts, part);
@@ -241,10 +255,7 @@ static void end_request(struct disk_source *source, struct request *request, int
 
 	for (unsigned i = 0; i < request->parts->len; i++) {
 		const struct extent *part = &g_array_index(request->parts, struct extent, i);
-		int64_t queued_ns =
-			part->tid && part->time_ns ? part->time_ns : request->issued_ns;
-
-		
+		int64_t queued_ns = part->tid && part->time_ns ? part->time_ns : request->issued_ns;
 
 		if (part->is_recorders || (!part->tid && !source->is_whole_system))
 			continue;
@@ -253,8 +264,7 @@ static void end_request(struct disk_source *source, struct request *request, int
 			    [IO_TID] = part->tid ?: OUTSIDE_PID, [IO_STACK] = part->stack,
 			    [IO_OP] = trace_write_word(writer, op_words[request->op]),
 			    [TRANSFER_DISK] = request->disk->name,
-			    [TRANSFER_OFFSET] = part->bytes ? (int64_t)part->start
-							    : NOT_APPLICABLE,
+			    [TRANSFER_OFFSET] = part->bytes ? (int64_t)part->start : NOT_APPLICABLE,
 			    [TRANSFER_BYTES] = part->bytes,
 			    [TRANSFER_FILE] = part->file ?: trace_write_word(writer, FILE_OUTSIDE),
 			    [TRANSFER_FILE_OFFSET] = part->file_offset,

@@ -29,7 +29,9 @@ bool extent_continues(const struct extent *last, const struct extent *next)
 {
 	return last->file == next->file && last->tid == next->tid && last->stack == next->stack &&
 	       !last->cause_ns == !next->cause_ns &&
-	       next->file_offset == (last->file_offset == NO_OFFSET ? NO_OFFSET : last->file_offset + last->bytes);
+	       next->file_offset == (last->file_offset == NO_OFFSET
+					     ? NO_OFFSET
+					     : last->file_offset + last->bytes);
 }
 
 static int compare_extents(const void *a_pointer, const void *b_pointer, void *unused)
@@ -44,7 +46,8 @@ struct extents *extents_new(int64_t lifetime_ns)
 {
 	struct extents *extents = g_new(struct extents, 1);
 
-	*extents = (struct extents){ g_tree_new_full(compare_extents, NULL, g_free, NULL), lifetime_ns };
+	*extents = (struct extents){ g_tree_new_full(compare_extents, NULL, g_free, NULL),
+				     lifetime_ns };
 	return extents;
 }
 
@@ -64,8 +67,10 @@ static void sweep(struct extents *extents, int64_t now_ns)
 {
 	g_autoptr(GPtrArray) stale = g_ptr_array_new();
 
-	for (GTreeNode *node = g_tree_node_first(extents->tree); node; node = g_tree_node_next(node))
-		if (((const struct extent *)g_tree_node_key(node))->time_ns < now_ns - extents->lifetime_ns)
+	for (GTreeNode *node = g_tree_node_first(extents->tree); node;
+	     node = g_tree_node_next(node))
+		if (((const struct extent *)g_tree_node_key(node))->time_ns <
+		    now_ns - extents->lifetime_ns)
 			g_ptr_array_add(stale, g_tree_node_key(node));
 	for (unsigned i = 0; i < stale->len; i++)
 		g_tree_remove(extents->tree, stale->pdata[i]);
@@ -94,30 +99,42 @@ static struct extent *extent_in(GTreeNode *node, uint64_t space)
 
 static struct neighbours find_neighbours(struct extents *extents, uint64_t space, uint64_t start)
 {
-	GTreeNode *next = g_tree_upper_bound(extents->tree, &(struct extent){ space, start, .time_ns = INT64_MAX });
+	GTreeNode *next = g_tree_upper_bound(
+		extents->tree, &(struct extent){ space, start, .time_ns = INT64_MAX });
 
-	return (struct neighbours){ extent_in(next ? g_tree_node_previous(next) : g_tree_node_last(extents->tree), space), extent_in(next, space) };
+	return (struct neighbours){ extent_in(next ? g_tree_node_previous(next)
+						   : g_tree_node_last(extents->tree),
+					      space),
+				    extent_in(next, space) };
 }
 
 void extents_replace(struct extents *extents, const struct extent *extent)
 {
 	for (int64_t done = 0; done < extent->bytes;)
-		done += extents_take(extents, extent->space, extent->start + (uint64_t)done, extent->bytes - done).bytes;
+		done += extents_take(extents, extent->space, extent->start + (uint64_t)done,
+				     extent->bytes - done)
+				.bytes;
 	struct extent *before = find_neighbours(extents, extent->space, extent->start).before;
 
-	if (before && extent_continues(before, extent) && extent->time_ns - before->time_ns < JOINS_WITHIN_NS)
+	if (before && extent_continues(before, extent) &&
+	    extent->time_ns - before->time_ns < JOINS_WITHIN_NS)
 		before->bytes += extent->bytes;
 	else
 		extents_add(extents, extent);
 }
 
-/* Of those with one start the latest is taken, as an earlier bio may have failed before it had a request. */
+/* Of those with one start the latest is taken, as an earlier bio may have failed before it had a
+ * request. */
 struct extent extents_take(struct extents *extents, uint64_t space, uint64_t start, int64_t bytes)
 {
 	struct neighbours near = find_neighbours(extents, space, start);
 
 	if (!near.before || start - near.before->start >= (uint64_t)near.before->bytes)
-		return (struct extent){ space, start, near.after ? MIN(bytes, (int64_t)(near.after->start - start)) : bytes, INT64_MAX, NO_OFFSET };
+		return (struct extent){ space, start,
+					near.after
+						? MIN(bytes, (int64_t)(near.after->start - start))
+						: bytes,
+					INT64_MAX, NO_OFFSET };
 	struct extent found = *near.before;
 	int64_t from = (int64_t)(start - found.start);
 	int64_t to = MIN(from + bytes, found.bytes);

@@ -1,4 +1,5 @@
-/* Ranges of bytes that wait to be moved, each with its cause: dirty pages of files, or bios in a disk's queue. */
+/* Ranges of bytes that wait to be moved, each with its cause: dirty pages of files, or bios in a
+ * disk's queue. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,8 +11,8 @@ struct extent {
 	int64_t bytes;
 	int64_t time_ns;
 	int64_t file_offset; /* or NO_OFFSET */
-	int64_t cause_ns;    /* when its thread did what makes it responsible, if that is inferred */
-	uint32_t file;	     /* a string of the trace */
+	int64_t cause_ns; /* when its thread did what makes it responsible, if that is inferred */
+	uint32_t file;	  /* a string of the trace */
 	uint32_t pid;
 	uint32_t tid; /* 0 if its cause is not known */
 	uint32_t stack;
@@ -27,7 +28,8 @@ bool extent_continues(const struct extent *last, const struct extent *next);
 
 struct extents;
 
-/* One that is not taken within `lifetime_ns` is forgotten, and beyond a million no more are kept. */
+/* One that is not taken within `lifetime_ns` is forgotten, and beyond a million no more are kept.
+ */
 struct extents *extents_new(int64_t lifetime_ns);
 void extents_free(struct extents *extents);
 

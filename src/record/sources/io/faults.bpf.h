@@ -80,8 +80,7 @@ describe_fault(__u64 address, enum record_kind kind, struct detailed_record *rec
 	if (kind == RECORD_SOFT_FAULT)
 		detail->type = type_of_soft_fault(area, io ? io->fault_code : 0);
 	if (file) {
-		describe_file(file, offset_in_file(area, address) & -KERNEL_PAGE_SIZE,
-			      &detail->file);
+		describe_file(file, offset_in_file(area, address) & -PAGE_BYTES, &detail->file);
 	} else {
 		detail->file.name = !area			? NAME_UNKNOWN
 				    : kind == RECORD_HARD_FAULT ? NAME_SWAP

@@ -9,12 +9,12 @@
 #define TYPE_CHARACTER_DEVICE 0020000
 #define TYPE_BLOCK_DEVICE 0060000
 #define TYPE_SOCKET 0140000
-#define DEVICE_MINOR_BITS 20
 #define MNT_INTERNAL 0x4000
 #define TMPFS_MAGIC 0x01021994
 #define OVERLAYFS_MAGIC 0x794c7630
 #define AT_FDCWD (-100)
 #define O_DIRECT 040000
+#define RWF_APPEND 0x10
 #define VM_ACCESS 0x7
 #define VM_SHARED 0x8
 
@@ -168,6 +168,7 @@ struct request {
 struct kiocb {
 	struct file *ki_filp;
 	long long ki_pos;
+	int ki_flags;
 };
 
 struct blkdev_dio {
@@ -182,7 +183,7 @@ struct sock_common {
 	__u32 skc_daddr;
 	__u32 skc_rcv_saddr;
 	__u16 skc_dport;
-	__u16 skc_num;
+
 	unsigned short skc_family;
 	struct in6_addr skc_v6_daddr;
 	struct in6_addr skc_v6_rcv_saddr;
@@ -191,6 +192,10 @@ struct sock_common {
 struct sock {
 	struct sock_common __sk_common;
 	__u16 sk_protocol;
+};
+
+struct inet_sock {
+	__u16 inet_sport;
 };
 
 struct socket {

@@ -3,10 +3,6 @@
 
 #include "record/sources/io/call_rows.h"
 
-enum {
-	PAGE_BYTES = 4096
-};
-
 static const char *const op_words[OP_COUNT] = {
 	[OP_RESERVE] = "reserve",
 	[OP_COMMIT] = "commit",

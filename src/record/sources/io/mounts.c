@@ -5,11 +5,11 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "record/sources/kernel_numbers.h"
 
 #define STAYS_FRESH_NS (100 * NS_PER_MS)
 
 enum {
-	DEVICE_MINOR_BITS = 20,
 	/* The places of a line's fields. */
 	LINE_DEVICE = 2,
 	LINE_ROOT,

@@ -20,7 +20,7 @@ enum {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, KERNEL_PAGE_SIZE);
+	__uint(max_entries, PAGE_BYTES);
 } name_ring SEC(".maps");
 
 /* The names that the recorder has, each in the slot that it picks. The recorder may clear them. */
@@ -43,9 +43,9 @@ struct path_walk {
 	__u64 walked_size;
 	__u64 offset; /* in `record` */
 	struct bpf_dynptr *record;
-	__u32 is_whole;
-	__u32 is_text_in_kernel;
-	__u32 is_text_unreadable;
+	bool is_whole;
+	bool is_text_in_kernel;
+	bool is_text_unreadable;
 };
 
 static __always_inline void mix(struct path_walk *walk, __u64 value)
@@ -55,18 +55,22 @@ static __always_inline void mix(struct path_walk *walk, __u64 value)
 }
 
 /*
- * Only io_uring's copy of a text is in the kernel. A program's pointer may point anywhere, and so must never decide.
- * Returns the size with the NUL, which older kernels leave out for an empty text; or an error.
+ * Only io_uring's copy of a text is in the kernel. A program's pointer may point anywhere, and so
+ * must never decide. Returns the size with the NUL, which older kernels leave out for an empty
+ * text; or an error.
  */
 static __always_inline long read_text(void *out, __u32 size, const char *text, bool is_in_kernel)
 {
-	return (is_in_kernel ? bpf_probe_read_kernel_str(out, size, text) : bpf_probe_read_user_str(out, size, text)) ?: 1;
+	return (is_in_kernel ? bpf_probe_read_kernel_str(out, size, text)
+			     : bpf_probe_read_user_str(out, size, text))
+		       ?: 1;
 }
 
 static long hash_text(__u32 index, struct path_walk *walk)
 {
 	__u64 piece[HASHED_PIECE_WORDS] = {};
-	long size = read_text(piece, sizeof(piece), walk->text + walk->given_size, walk->is_text_in_kernel);
+	long size = read_text(piece, sizeof(piece), walk->text + walk->given_size,
+			      walk->is_text_in_kernel);
 
 	walk->is_text_unreadable = size <= 0;
 	if (size <= 0)
@@ -82,7 +86,8 @@ static long copy_text(__u32 index, struct path_walk *walk)
 	__u64 done = (__u64)index * (PIECE_BYTES - 1);
 	void *piece = bpf_dynptr_data(walk->record, walk->offset + done, PIECE_BYTES);
 
-	return !piece || read_text(piece, PIECE_BYTES, walk->text + done, walk->is_text_in_kernel) < PIECE_BYTES;
+	return !piece || read_text(piece, PIECE_BYTES, walk->text + done, walk->is_text_in_kernel) <
+				 PIECE_BYTES;
 }
 
 static __always_inline void enter_mount(struct path_walk *walk, struct mount *mount,
@@ -172,10 +177,13 @@ static __always_inline bool send_name(struct path_walk *walk, __u64 name)
 }
 
 /* `text` may be 0. A dentry's hash need not cover a made-up name, so `salt` tells those apart. */
-__noinline __u64 name_path(__u64 vfsmount, __u64 dentry, __u64 salt, __u64 text, __u32 is_text_in_kernel)
+__noinline __u64 name_path(__u64 vfsmount, __u64 dentry, __u64 salt, __u64 text,
+			   __u32 is_text_in_kernel)
 {
 	struct mount *mount = vfsmount ? CONTAINER_OF(vfsmount, struct mount, mnt) : NULL;
-	struct path_walk walk = { .text = (const char *)text, .hash = salt ^ vfsmount, .is_text_in_kernel = is_text_in_kernel };
+	struct path_walk walk = { .text = (const char *)text,
+				  .hash = salt ^ vfsmount,
+				  .is_text_in_kernel = is_text_in_kernel };
 
 	if (text)
 		bpf_loop(LONGEST_GIVEN_TEXT / (HASHED_PIECE_WORDS * sizeof(__u64)), hash_text,
@@ -237,7 +245,8 @@ __noinline __u64 name_file(__u64 address)
 		return NAME_NONE;
 	const struct path *path = path_as_opened(file, vfsmount);
 
-	return name_path((__u64)BPF_CORE_READ(path, mnt), (__u64)BPF_CORE_READ(path, dentry), BPF_CORE_READ(inode, i_ino), 0, false);
+	return name_path((__u64)BPF_CORE_READ(path, mnt), (__u64)BPF_CORE_READ(path, dentry),
+			 BPF_CORE_READ(inode, i_ino), 0, false);
 }
 
 /* What the current thread means by `text`, in the folder that `descriptor` has open. */
@@ -256,7 +265,8 @@ __noinline __u64 name_given(int descriptor, __u64 text, __u32 is_in_kernel)
 				  : descriptor == AT_FDCWD ? &place->pwd
 							   : &folder->f_path;
 
-	return name_path((__u64)BPF_CORE_READ(base, mnt), (__u64)BPF_CORE_READ(base, dentry), 0, text, is_in_kernel);
+	return name_path((__u64)BPF_CORE_READ(base, mnt), (__u64)BPF_CORE_READ(base, dentry), 0,
+			 text, is_in_kernel);
 }
 
 /* For a file that no thread here has in hand, so that the mount it was reached by is not known. */
@@ -276,5 +286,5 @@ static __always_inline void describe_file(struct file *file, __s64 offset, struc
 {
 	use->name = name_file((__u64)file);
 	use->offset = offset;
-	use->is_deleted = !BPF_CORE_READ(file, f_inode, i_nlink);
+	use->is_deleted = file && !BPF_CORE_READ(file, f_inode, i_nlink);
 }

@@ -33,7 +33,9 @@ static void append_given(GString *path, struct cursor given)
 			continue;
 		is_resolved &= g_str_equal(name, "..");
 		if (is_resolved)
-			g_string_truncate(path, MAX(floor, (size_t)((strrchr(path->str, '/') ?: path->str) - path->str)));
+			g_string_truncate(
+				path, MAX(floor, (size_t)((strrchr(path->str, '/') ?: path->str) -
+							  path->str)));
 		else
 			g_string_append(g_string_append_c(path, '/'), name);
 	}

@@ -2,15 +2,15 @@
 /* The two ends of an internet socket. */
 #pragma once
 
-#include <bpf/bpf_endian.h>
-
 #include "record/sources/io/kernel.bpf.h"
 #include "record/sources/records.h"
 
 #define AF_INET 2
 #define AF_INET6 10
+#define IPPROTO_TCP 6
 #define MSG_PEEK 0x2
 #define MSG_ERRQUEUE 0x2000
+#define MOVES_NO_DATA (MSG_PEEK | MSG_ERRQUEUE)
 
 /* These three are laid out as the kernel's interface has them. */
 struct socket_address {
@@ -53,9 +53,7 @@ __noinline int describe_socket(__u64 address, __u32 is_sending, struct socket_us
 	} else {
 		return 0;
 	}
-	__u16 local_port = BPF_CORE_READ(ends, skc_num);
-
-	use->local_port = bpf_htons(local_port);
+	use->local_port = BPF_CORE_READ((struct inet_sock *)state, inet_sport);
 	use->remote_port = BPF_CORE_READ(ends, skc_dport);
 	use->family = family;
 	use->protocol = BPF_CORE_READ(state, sk_protocol);
@@ -63,12 +61,12 @@ __noinline int describe_socket(__u64 address, __u32 is_sending, struct socket_us
 	return 0;
 }
 
-/* A socket that is not connected has its peer only in the program's memory. */
+/* A datagram can have a peer of its own, which is only in the program's memory. */
 static __always_inline void read_peer(__u64 address, struct socket_use *use)
 {
 	struct socket_address peer;
 
-	if (use->remote_port ||
+	if (use->protocol == IPPROTO_TCP ||
 	    bpf_probe_read_user(&peer,
 				use->family == AF_INET ? offsetof(struct socket_address, address6)
 						       : sizeof(peer),

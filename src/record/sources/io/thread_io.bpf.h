@@ -30,8 +30,6 @@ struct {
 	__type(value, struct thread_io);
 } thread_ios SEC(".maps");
 
-
-
 /* The last traced thread that began to flush a file of a device, for as long as it is at it. */
 struct flusher {
 	__u64 time_ns;

@@ -38,6 +38,19 @@ struct io_splice {
 	unsigned int flags;
 };
 
+struct io_sync {
+	long long len;
+	long long off;
+};
+
+struct io_ftrunc {
+	long long len;
+};
+
+struct io_sr_msg {
+	unsigned int msg_flags;
+};
+
 struct io_close {
 	int fd;
 	__u32 file_slot;
@@ -89,7 +102,8 @@ DECLARE_NAMING_REQUESTS(___delayed, struct delayed_filename);
 		   kernel_word((void *)kernel_word(                                                \
 			   bpf_core_type_exists(struct delayed_filename)                           \
 				   ? (void *)&((struct type##___delayed *)(request))->field        \
-				   : (void *)&((struct type *)(request))->field)), true)
+				   : (void *)&((struct type *)(request))->field)),                 \
+		   true)
 
 static __always_inline __u8 op_of_request(struct io_kiocb *request)
 {
@@ -161,6 +175,14 @@ __noinline int describe_submission(struct detailed_record *record)
 		use->offset = BPF_CORE_READ((struct io_rw *)request, kiocb.ki_pos);
 		detail->size = BPF_CORE_READ((struct io_rw *)request, len);
 		break;
+	case OP_ALLOCATE:
+		use->offset = BPF_CORE_READ((struct io_sync *)request, off);
+		detail->size = BPF_CORE_READ((struct io_sync *)request, len);
+		break;
+	case OP_TRUNCATE:
+		if (bpf_core_type_exists(struct io_ftrunc))
+			use->offset = BPF_CORE_READ((struct io_ftrunc *)request, len);
+		break;
 	default:
 		break;
 	}
@@ -181,12 +203,16 @@ static __always_inline void describe_completion(struct detailed_record *record)
 	if (call->op == OP_OPEN && call->result >= 0 &&
 	    !BPF_CORE_READ((struct io_open *)request, file_slot))
 		file = open_file(bpf_get_current_task_btf(), call->result);
-	__s64 end = call->op == OP_COPY ? BPF_CORE_READ(file, f_pos) : BPF_CORE_READ((struct io_rw *)request, kiocb.ki_pos);
+	__s64 end = call->op == OP_COPY ? BPF_CORE_READ(file, f_pos)
+					: BPF_CORE_READ((struct io_rw *)request, kiocb.ki_pos);
 
 	if (is_file_op_wanted(call->op))
-		describe_file(file, end - (call->result > 0 ? call->result : 0),
-		      &detail->files[0]);
-	if (is_socket_op_wanted(call->op) && call->result > 0)
+		describe_file(file, end - (call->result > 0 ? call->result : 0), &detail->files[0]);
+	call->has_appended = call->op == OP_WRITE &&
+			     (BPF_CORE_READ((struct io_rw *)request, kiocb.ki_flags) & RWF_APPEND);
+	if (is_socket_op_wanted(call->op) && call->result > 0 &&
+	    !(call->op == OP_RECEIVE &&
+	      (BPF_CORE_READ((struct io_sr_msg *)request, msg_flags) & MOVES_NO_DATA)))
 		describe_socket((__u64)file, call->op != OP_READ && call->op != OP_RECEIVE,
 				&detail->socket);
 }

@@ -43,8 +43,9 @@ static void write_request(struct uring_source *source, struct submission *submis
 
 /* Only the end knows a registered descriptor's file, the one that an open found, and a file's
  * position. */
-static void take_from_end(struct submission *submission, const struct call_detail *end)
+static void take_from_end(struct submission *submission, const struct record *record)
 {
+	const struct call_detail *end = &record->detail->call;
 	enum call_op op = submission->event.call.op;
 	struct file_use *use = &submission->detail.files[op == OP_COPY];
 	bool is_positioned = op == OP_READ || op == OP_WRITE || op == OP_COPY;
@@ -52,17 +53,21 @@ static void take_from_end(struct submission *submission, const struct call_detai
 	submission->detail.socket = end->socket;
 	if (end->files[0].name || (use->name == NAME_UNKNOWN && op != OP_OPEN))
 		use->name = end->files[0].name;
-	if (is_positioned && use->offset == NO_OFFSET)
+	if (is_positioned && (use->offset == NO_OFFSET || record->event->call.has_appended))
 		use->offset = end->files[0].offset;
 }
 
 static void write_endless_request(struct uring_source *source, struct submission *submission)
 {
 	const struct call *call = &submission->event.call;
-	bool has_size = (call->op == OP_READ || call->op == OP_WRITE) && !uring_ops[call->number].is_vectored;
+	bool has_size = (call->op == OP_READ || call->op == OP_WRITE) &&
+			!uring_ops[call->number].is_vectored;
 
 	submission->detail.socket.family = 0;
-	write_request(source, submission, submission->event.time_ns, !call->is_success_silent ? RESULT_UNSEEN : has_size ? submission->detail.size : 0);
+	write_request(source, submission, submission->event.time_ns,
+		      !call->is_success_silent ? RESULT_UNSEEN
+		      : has_size	       ? submission->detail.size
+					       : 0);
 }
 
 void uring_source_write(struct uring_source *source, const struct record *record, uint32_t stack)
@@ -80,7 +85,7 @@ void uring_source_write(struct uring_source *source, const struct record *record
 		g_hash_table_insert(source->submissions, request,
 				    g_memdup2(&submission, sizeof(submission)));
 	} else if (earlier && earlier->event.call.number == event->call.number) {
-		take_from_end(earlier, &record->detail->call);
+		take_from_end(earlier, record);
 		write_request(source, earlier, event->time_ns, event->call.result);
 	}
 }

@@ -23,7 +23,7 @@ struct call_plan {
 	__u8 op;
 	struct operand_plan first;
 	__u8 size;
-	__u8 flags; /* of an open, or of a socket's call */
+	__u8 flags; /* of an open, a write or a socket's call */
 	struct operand_plan second;
 };
 
@@ -49,7 +49,7 @@ static const struct call_plan call_plans[PLANNED_CALLS] = {
 	[__NR_pwrite64] = { OP_WRITE, { 1, .offset = 4 }, .size = 3 },
 	[__NR_writev] = { OP_WRITE, BY_DESCRIPTOR },
 	[__NR_pwritev] = { OP_WRITE, { 1, .offset = 4 } },
-	[__NR_pwritev2] = { OP_WRITE, { 1, .offset = 4 } },
+	[__NR_pwritev2] = { OP_WRITE, { 1, .offset = 4 }, .flags = 6 },
 	[__NR_sendfile] = { OP_COPY, { 2, .offset = 3 }, .size = 4, .second = { 1 } },
 	[__NR_splice] = { OP_COPY, { 1, .offset = 2 }, .size = 5, .second = { 3, .offset = 4 } },
 	[__NR_copy_file_range] = { OP_COPY, { 1, .offset = 2 }, .size = 5, .second = { 3, .offset = 4 } },
