@@ -1,8 +1,9 @@
-"""./dev bench [FIGURE ...]: measures xlens beside perf, and prints one table."""
+"""./dev bench [FIGURE ...]: measures xlens beside its peers, and prints one table."""
 import os
 import sys
 import tempfile
 
+import files
 import sampling
 import scheduling
 from programs import CHECKOUT
@@ -17,14 +18,19 @@ FIGURES = {
     "flood": scheduling.flood,
     "slowdown": scheduling.slowdown,
     "accuracy": scheduling.accuracy,
+    "exact": files.exactness,
+    "sqlite": files.cost_to_sqlite,
+    "call": files.cost_of_a_call,
+    "fio": files.disk_totals,
 }
 
 
 def main(names: list[str]) -> None:
     if not set(names) <= set(FIGURES):
         sys.exit(f"bench: the figures are {', '.join(FIGURES)}")
-    print("| figure | xlens | perf | ratio | target | met |\n|---|--:|--:|--:|---|---|", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
+    print("| figure | xlens | peer | ratio | target | met |\n|---|--:|--:|--:|---|---|", flush=True)
+    # Not in /tmp, which may be in memory.
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
         os.chdir(scratch)
         os.environ.update(
             PATH=f"{CHECKOUT}/build:/usr/bin:/bin",

@@ -231,3 +231,11 @@ def test_a_whole_device_with_multipath(guest):
     assert [(row["file"], row["offset"], row["bytes"]) for row in rows] == [
         ("/dev/nvme0n1", 4096 * block, 4096) for block in range(300)
     ]
+
+
+def test_every_flag_without_stacks(guest):
+    """The kernel checks a program anew for each choice of flags."""
+    assert guest.query("syscalls", "name=mprotect", trace="bare.xlens")
+    assert len(guest.query("all_faults", "kind=demand_zero", trace="bare.xlens")) >= 8192
+    [peak] = guest.json("report", "bare.xlens", "counters", "--where=name=peak_working_set_bytes")
+    assert 32 << 20 < peak["max"] < 40 << 20

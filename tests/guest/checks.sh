@@ -84,6 +84,9 @@ xlens mark after
 date +%s >>suspend_seconds
 xlens stop suspend
 
+xlens record -o bare.xlens --interval 4ms --stacks none \
+	-e Base+Diag+FileIO+DISPATCHER+ALL_FAULTS+SYSCALL+Network+VIRT_ALLOC -- io allocate
+
 echo 2 >/proc/sys/kernel/kptr_restrict
 xlens record -o hidden.xlens --interval 4ms -- stacks kernel
 cat /proc/sys/kernel/kptr_restrict >kptr_restrict

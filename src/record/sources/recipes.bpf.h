@@ -64,6 +64,12 @@ static __always_inline struct recipe_search *search_of(enum site site)
 	return bpf_map_lookup_elem(&recipe_searches, &place);
 }
 
+/* It is made only if it is needed, but older kernels check its users even where nothing calls them. */
+static __always_inline const struct recipe_book *the_book(void)
+{
+	return settings.stacks & REMEMBERED_STACKS ? this_cpus(&recipe_book) : NULL;
+}
+
 struct recipe_trial {
 	const struct recipe_book *book;
 	struct recipe_search *search;
@@ -112,7 +118,7 @@ static __always_inline bool is_live_recipe(const struct recipe_book *book, __u32
 /* These two are not static, so that the verifier goes through each only once. */
 __noinline __u32 try_recipe(__u32 site, __u32 position)
 {
-	struct recipe_trial trial = { this_cpus(&recipe_book), search_of(site) };
+	struct recipe_trial trial = { the_book(), search_of(site) };
 
 	if (!trial.book || !trial.search || !is_live_recipe(trial.book, position))
 		return 0;
@@ -131,7 +137,7 @@ __noinline __u32 try_recipe(__u32 site, __u32 position)
 
 __noinline __u32 find_recipe(__u32 site, __u64 hash)
 {
-	const struct recipe_book *book = this_cpus(&recipe_book);
+	const struct recipe_book *book = the_book();
 	struct recipe_search *search = search_of(site);
 	__u32 found = 0;
 
