@@ -2,13 +2,10 @@
 /* Just the kernel fields that we read. The loader finds their offsets in the kernel's BTF. */
 #pragma once
 
-#include <linux/bpf.h>
 #include <stdbool.h>
 
-#include <bpf/bpf_core_read.h>
-#include <bpf/bpf_helpers.h>
-
 #include "record/sources/kernel_numbers.h"
+#include "record/sources/kernel_reads.bpf.h"
 
 #define PF_EXITING 0x00000004
 #define PF_IO_WORKER 0x00000010
@@ -246,9 +243,5 @@ static __always_inline __u64 address_of(const void *pointer)
 static __always_inline struct file *open_file(struct task_struct *task, __u32 descriptor)
 {
 	struct fdtable *table = task->files->fdt;
-	struct file *file = NULL;
-
-	if (descriptor < table->max_fds)
-		bpf_probe_read_kernel(&file, sizeof(__u64), table->fd + descriptor);
-	return file;
+	return descriptor < table->max_fds ? (void *)kernel_word(table->fd + descriptor) : NULL;
 }

@@ -122,6 +122,7 @@ static void choose_programs(struct probes_bpf *programs, const struct flag_set *
 	bpf_program__set_autoattach(programs->progs.take_census, false);
 	bpf_program__set_autoattach(programs->progs.list_open_calls, false);
 	programs->rodata->settings.traced_bio_flag = find_bit(kernel, "BIO_TRACE_COMPLETION");
+	programs->rodata->kernel_has_casts = kernel && btf__find_by_name_kind(kernel, "bpf_rdonly_cast", BTF_KIND_FUNC) > 0;
 	btf__free(kernel);
 }
 

@@ -208,14 +208,6 @@ struct socket {
 #define CONTAINER_OF(pointer, type, member)                                                        \
 	((type *)((char *)(pointer)-bpf_core_field_offset(((type *)0)->member)))
 
-static __always_inline __u64 kernel_word(const void *address)
-{
-	__u64 word = 0;
-
-	bpf_probe_read_kernel(&word, sizeof(word), address);
-	return word;
-}
-
 /* `otherwise` if it cannot be read. */
 static __always_inline __u64 user_word(__u64 address, __u64 otherwise)
 {
