@@ -51,7 +51,7 @@ def test_sqlite_against_strace(box):
     assert ours[f"{box.folder}/db-journal", "unlink", "count"] == 201
     written = {row["file"] for row in box.query("disk", "op=write")}
     assert written - {"(journal)", "(metadata)"} == {f"{box.folder}/db", f"{box.folder}/db-journal"}
-    assert "on files, most on db-journal." in prose(box.report())
+    assert "most of it on db-journal;" in prose(box.report())
     text = box.report("io")
     assert re.search(rf"(?m)^ *[\d.]+ +\d+ +0 +\d+ +402 .* {box.folder}/db-journal$", text)
     assert "sqlite3PagerCommitPhaseOne" in text and "Whole stacks: 100.0%" in prose(text)

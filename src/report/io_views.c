@@ -109,12 +109,11 @@ char *io_summarise(const struct report_request *request)
 	if (files->count && percent_of((double)total_ns, (double)(range.to_ns - range.from_ns)) >=
 				    NOTABLE_IO_PERCENT) {
 		g_autofree char *time = time_format(total_ns);
-		g_autofree char *line = g_strdup_printf(
-			"Threads spent %s on files, most on %.60s. The view io has more.", time,
-			text_base_name(rows_text(files, 0, "file")));
+		g_autofree char *line =
+			g_strdup_printf("I/O took %s, most of it on %.26s; see the view io.", time,
+					text_base_name(rows_text(files, 0, "file")));
 
-		g_string_append(text, "I/O\n");
-		text_append_folded(text, line, request->screen_columns);
+		text_append_printable(text, line);
 		g_string_append_c(text, '\n');
 	}
 	return g_string_free(text, false);

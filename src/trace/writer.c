@@ -21,7 +21,8 @@ enum {
 /* The events of one kind that are not yet in the file, already encoded by column. */
 struct pending {
 	unsigned field_count;
-	GByteArray *columns[EVENT_MAX_FIELDS];
+	GString *columns[EVENT_MAX_FIELDS]; /* of bytes; unlike an array, it takes one without a
+					       call */
 	uint64_t previous[EVENT_MAX_FIELDS];
 	uint32_t rows;
 	int64_t first_ns;
@@ -104,11 +105,11 @@ static void add_pending(struct trace_writer *writer, enum event_kind kind)
 	};
 
 	for (unsigned i = 0; i < pending->field_count; i++) {
-		GByteArray *column = pending->columns[i];
+		GString *column = pending->columns[i];
 
 		encode_uleb(plain, column->len);
-		g_byte_array_append(plain, column->data, column->len);
-		g_byte_array_set_size(column, 0);
+		g_byte_array_append(plain, (const uint8_t *)column->str, (unsigned)column->len);
+		g_string_truncate(column, 0);
 		pending->previous[i] = 0;
 	}
 	pending->rows = 0;
@@ -153,7 +154,7 @@ struct trace_writer *trace_writer_new(int fd)
 
 		pending->field_count = event_field_count(kind);
 		for (unsigned i = 0; i < pending->field_count; i++)
-			pending->columns[i] = g_byte_array_new();
+			pending->columns[i] = g_string_new(NULL);
 	}
 	g_byte_array_append(writer->unwritten, (const uint8_t *)TRACE_MAGIC, TRACE_MAGIC_SIZE);
 	encode_le(writer->unwritten, TRACE_VERSION, 4);
@@ -165,7 +166,7 @@ void trace_writer_free(struct trace_writer *writer)
 {
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		for (unsigned i = 0; i < writer->pending[kind].field_count; i++)
-			g_byte_array_unref(writer->pending[kind].columns[i]);
+			g_string_free(writer->pending[kind].columns[i], true);
 	ZSTD_freeCCtx(writer->compressor);
 	g_byte_array_unref(writer->unwritten);
 	g_byte_array_unref(writer->index);
@@ -189,9 +190,11 @@ static void write_row(struct trace_writer *writer, enum event_kind kind, const i
 		if (field->coding == CODING_DELTA)
 			value = zigzag_encode(value - pending->previous[i]);
 		pending->previous[i] = (uint64_t)values[i];
-		encode_uleb(pending->columns[i], value);
+		for (; value >= 0x80; value >>= 7)
+			g_string_append_c(pending->columns[i], (char)(value | 0x80));
+		g_string_append_c(pending->columns[i], (char)value);
 		if (field->type == FIELD_BYTES) {
-			g_byte_array_append(pending->columns[i], bytes, (unsigned)values[i]);
+			g_string_append_len(pending->columns[i], bytes, values[i]);
 			is_full |= pending->columns[i]->len >= FLUSH_AT_BYTES;
 		}
 	}

@@ -2,6 +2,7 @@ executable('unit-tests',
   files(
     'harness.c',
     'test_base.c',
+    'test_io.c',
     'test_recipes.c',
     'test_reports.c',
     'test_schedule.c',

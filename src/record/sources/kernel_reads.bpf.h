@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Reads of kernel memory through a plain number. From Linux 6.2 on, a cast lets one be a single
- * instruction, which gives 0 if it faults. The helper that older kernels need takes ten times as long.
+ * instruction, which gives 0 if it faults. The helper that older kernels need takes ten times as
+ * long.
  */
 #pragma once
 
@@ -39,7 +40,8 @@ static __always_inline void read_kernel(void *out, __u32 size, const void *addre
 
 /* BPF_CORE_READ() is made of this. */
 #undef bpf_core_read
-#define bpf_core_read(out, size, address) read_kernel(out, size, (const void *)__builtin_preserve_access_index(address))
+#define bpf_core_read(out, size, address)                                                          \
+	read_kernel(out, size, (const void *)__builtin_preserve_access_index(address))
 
 static __always_inline __u64 kernel_word(const void *address)
 {

@@ -39,7 +39,7 @@ struct error *mapping_source_open(struct mapping_source **out)
 	};
 
 	source->buffers = g_ptr_array_new();
-	TRY(cpu_events_open(attributes, &source->events));
+	TRY(cpu_events_open(attributes, NO_PROGRAM, &source->events));
 	for (unsigned i = 0; i < source->events->len; i++) {
 		void *buffer =
 			mmap(NULL, CONTROL_PAGE_BYTES + DATA_BYTES, PROT_READ | PROT_WRITE,

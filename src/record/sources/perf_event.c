@@ -12,7 +12,7 @@ static void close_event(void *event)
 	fd_close(&((struct cpu_event *)event)->fd);
 }
 
-struct error *cpu_events_open(struct perf_event_attr attributes, GArray **out)
+struct error *cpu_events_open(struct perf_event_attr attributes, int program, GArray **out)
 {
 	g_autofree char *online = cpu_list_online();
 	g_autoptr(GArray) cpus = cpu_list_parse(online);
@@ -34,20 +34,10 @@ struct error *cpu_events_open(struct perf_event_attr attributes, GArray **out)
 			return error_advise(
 				error_from_errno("cannot open a perf event on CPU %u", event.cpu),
 				"run as root, outside any sandbox");
-	}
-	*out = take(events);
-	return NULL;
-}
-
-struct error *cpu_events_attach(struct perf_event_attr attributes, int program, GArray **out)
-{
-	g_autoptr(GArray) events = NULL;
-
-	TRY(cpu_events_open(attributes, &events));
-	for (unsigned i = 0; i < events->len; i++)
-		if (ioctl(g_array_index(events, struct cpu_event, i).fd, PERF_EVENT_IOC_SET_BPF,
-			  program) < 0)
+		if (event.fd >= 0 && program != NO_PROGRAM &&
+		    ioctl(event.fd, PERF_EVENT_IOC_SET_BPF, program) < 0)
 			return error_from_errno("cannot attach a BPF program to a perf event");
+	}
 	*out = take(events);
 	return NULL;
 }

@@ -11,8 +11,8 @@ struct cpu_event {
 	int fd;
 };
 
-/* An array of struct cpu_event that closes them when it is freed. */
-struct error *cpu_events_open(struct perf_event_attr attributes, GArray **out);
+#define NO_PROGRAM (-1)
 
-/* The same, with a BPF program run for each of their samples. */
-struct error *cpu_events_attach(struct perf_event_attr attributes, int program, GArray **out);
+/* An array of struct cpu_event that closes them when it is freed. Each sample runs the BPF
+ * `program`. */
+struct error *cpu_events_open(struct perf_event_attr attributes, int program, GArray **out);

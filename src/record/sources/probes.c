@@ -22,7 +22,6 @@ enum {
 	NAME_RING_BYTES = 8 << 20,
 	NAMING_FLAGS = CALL_FLAGS | FLAG_DISK_IO | FLAG_HARD_FAULTS,
 	URING_FLAGS = FLAG_FILE_IO | FLAG_FILENAME | FLAG_NETWORKTRACE,
-	
 };
 
 struct probes {
@@ -122,7 +121,8 @@ static void choose_programs(struct probes_bpf *programs, const struct flag_set *
 	bpf_program__set_autoattach(programs->progs.take_census, false);
 	bpf_program__set_autoattach(programs->progs.list_open_calls, false);
 	programs->rodata->settings.traced_bio_flag = find_bit(kernel, "BIO_TRACE_COMPLETION");
-	programs->rodata->kernel_has_casts = kernel && btf__find_by_name_kind(kernel, "bpf_rdonly_cast", BTF_KIND_FUNC) > 0;
+	programs->rodata->kernel_has_casts =
+		kernel && btf__find_by_name_kind(kernel, "bpf_rdonly_cast", BTF_KIND_FUNC) > 0;
 	btf__free(kernel);
 }
 

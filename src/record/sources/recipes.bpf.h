@@ -64,7 +64,8 @@ static __always_inline struct recipe_search *search_of(enum site site)
 	return bpf_map_lookup_elem(&recipe_searches, &place);
 }
 
-/* It is made only if it is needed, but older kernels check its users even where nothing calls them. */
+/* It is made only if it is needed, but older kernels check its users even where nothing calls them.
+ */
 static __always_inline const struct recipe_book *the_book(void)
 {
 	return settings.stacks & REMEMBERED_STACKS ? this_cpus(&recipe_book) : NULL;

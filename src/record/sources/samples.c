@@ -36,7 +36,7 @@ struct error *sampler_open(int program, int64_t interval_ns, struct sampler **ou
 	};
 
 	TRY(check_rate(interval_ns));
-	TRY(cpu_events_attach(attributes, program, &sampler->timers));
+	TRY(cpu_events_open(attributes, program, &sampler->timers));
 	*out = take(sampler);
 	return NULL;
 }

@@ -39,7 +39,7 @@ static struct error *replace(const struct probes *probes, bool is_hard, GArray *
 	};
 	GArray *fresh;
 
-	TRY(cpu_events_attach(attributes, probes_fault_program(probes, is_hard), &fresh));
+	TRY(cpu_events_open(attributes, probes_fault_program(probes, is_hard), &fresh));
 	g_clear_pointer(events, g_array_unref);
 	*events = fresh;
 	return NULL;
