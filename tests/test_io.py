@@ -190,7 +190,8 @@ def test_odd_and_long_names(box):
 
 
 def test_counters(box):
-    grow = "import time, resource; b = b'x' * (64 << 20); time.sleep(1.2); print(resource.getrusage(0).ru_minflt)"
+    grow = "import time, resource; b = b'x' * (64 << 20); time.sleep(1.2); "
+    grow += "print(resource.getrusage(0).ru_minflt)"
     faults = int(box.record(f'python3 -c "{grow}"', "-e PERF_COUNTER+MEMINFO+MEMINFO_WS").stdout)
     rows = {row["name"]: row for row in box.json("report", "trace.xlens", "counters")}
     for name in ["private_working_set_bytes", "working_set_bytes", "peak_working_set_bytes"]:

@@ -93,7 +93,8 @@ static void transfer(struct trace_writer *writer, const char *op, const char *fi
 		[TRANSFER_IS_MERGED] = is_merged);
 }
 
-/* The disk is busy from 2 to 14 ms, with a short read inside a long write, and again from 16 to 18.
+/*
+ * The disk is busy from 2 to 14 ms, with a short read inside a long write, and again from 16 to 18.
  */
 static struct model *story(void)
 {

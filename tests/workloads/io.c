@@ -175,7 +175,8 @@ static long now_ns(void)
 	return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* Prints the nanoseconds of a read of a cached file, and of a call that has nothing to do with one.
+/*
+ * Prints the nanoseconds of a read of a cached file, and of a call that has nothing to do with one.
  */
 static void time_calls(const char *count_text)
 {

@@ -25,6 +25,12 @@
 	"                  [-range T1 T2]\n"                                                            \
 	"     readythread  [-counts] [-list] [-stacks] [-range T1 T2]\n"                                \
 	"     dpcisr       [-dpc|-isr] [-summary] [-interval [STEP]] [-bucket [STEP]] [-range T1 T2]\n" \
+	"     cpudisk      [-thread] [-exc_dpcisr] [-pids PID ...] [-exes NAME ...]\n"                  \
+	"                  [-marks [TEXT ...]] [-times T1 T2]\n"                                        \
+	"     diskio       [-util [STEP]] [-summary] [-counts] [-detail] [-overlap] [-range T1 T2]\n"   \
+	"     hardfault    [-file] [-bytes] [-range T1 T2]\n"                                           \
+	"     pagefault    [-detail] [-range T1 T2]\n"                                                  \
+	"     filename, perfctrs\n"                                                                     \
 	"     marks        [-range T1 T2]\n"                                                            \
 	"     process      [-thread] [-image] [-tree] [-withcmdline] [-withsids] [-range T1 T2]\n"      \
 	"     tracestats   [-timespan] [-detail] [-timezone utc|local]\n"                               \
@@ -38,7 +44,8 @@ static const struct {
 	{ " stop ", STOP_HELP },
 	{ " mark ", MARK_HELP },
 	{ " providers loggers ", PROVIDERS_HELP },
-	{ " processing format symbols dumper profile cswitch readythread dpcisr marks process tracestats ",
+	{ " processing format symbols dumper profile cswitch readythread dpcisr cpudisk diskio "
+	  "hardfault pagefault filename perfctrs marks process tracestats ",
 	  PROCESSING_HELP },
 };
 

@@ -13,6 +13,8 @@ struct cpu_event {
 
 #define NO_PROGRAM (-1)
 
-/* An array of struct cpu_event that closes them when it is freed. Each sample runs the BPF
- * `program`. */
+/*
+ * An array of struct cpu_event that closes them when it is freed. Each sample runs the BPF
+ * `program`.
+ */
 struct error *cpu_events_open(struct perf_event_attr attributes, int program, GArray **out);

@@ -55,8 +55,10 @@ struct {
 	__type(value, struct recipe_search);
 } recipe_searches SEC(".maps");
 
-/* A program that can be interrupted has a place of its own. The kernel never runs one twice at once
- * on a CPU. */
+/*
+ * A program that can be interrupted has a place of its own. The kernel never runs one twice at once
+ * on a CPU.
+ */
 static __always_inline struct recipe_search *search_of(enum site site)
 {
 	__u32 place = site > SITE_WAKING_NEW ? site - SITE_WAKING_NEW : 0;
@@ -64,7 +66,8 @@ static __always_inline struct recipe_search *search_of(enum site site)
 	return bpf_map_lookup_elem(&recipe_searches, &place);
 }
 
-/* It is made only if it is needed, but older kernels check its users even where nothing calls them.
+/*
+ * It is made only if it is needed, but older kernels check its users even where nothing calls them.
  */
 static __always_inline const struct recipe_book *the_book(void)
 {

@@ -63,8 +63,10 @@ static const struct border *border_at(const GArray *borders, size_t index)
 	return &g_array_index(borders, struct border, index);
 }
 
-/* A span on a CPU is shared among the intervals that it lies in. A sample or a transfer counts
- * where it began. */
+/*
+ * A span on a CPU is shared among the intervals that it lies in. A sample or a transfer counts
+ * where it began.
+ */
 static void append_work(struct table *table, const struct rows *rows, GArray *borders)
 {
 	const struct column *keys[] = { table_column(rows->table, "process"),

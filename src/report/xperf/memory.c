@@ -14,8 +14,10 @@ static void end_with_process_and_file(FILE *out, const struct rows *rows, size_t
 	fputc('\n', out);
 }
 
-/* The rows of one process, or of one file, stay together, and the largest come first at both
- * levels. */
+/*
+ * The rows of one process, or of one file, stay together, and the largest come first at both
+ * levels.
+ */
 void action_hardfault(const struct action_request *request)
 {
 	AUTO(rows) *faults = query_range(request->model, &faults_table, request->range);

@@ -38,8 +38,10 @@ static long descend(__u32 level, struct area_search *search)
 
 		if (bpf_probe_read_kernel(pivots, sizeof(pivots), node + 1 + first) != 0)
 			return 1;
-		/* Sums rather than branches, which the verifier would follow one by one. An
-		 * address's top bit is clear, and only the last pivot's is set. */
+		/*
+		 * Sums rather than branches, which the verifier would follow one by one. An
+		 * address's top bit is clear, and only the last pivot's is set.
+		 */
 		for (int i = 0; i < PIVOTS_PER_READ; i++)
 			reaching |=
 				(~(pivots[i] - search->address) | pivots[i]) >> 63 << (first + i);

@@ -92,8 +92,10 @@ static __always_inline struct bio_page page_of(struct bio_vec *vector)
 {
 	__u64 page = (__u64)BPF_CORE_READ(vector, bv_page);
 	__u64 link = (__u64)BPF_CORE_READ((struct folio *)page, lru.next);
-	/* A later page of a folio has the first one's address plus one, or on newer kernels a mask
-	 * for it. */
+	/*
+	 * A later page of a folio has the first one's address plus one, or on newer kernels a mask
+	 * for it.
+	 */
 	__u64 head = !(link & 1) ? page : (__s32)(link >> 32) == -1 ? page & link : link - 1;
 	__u64 index = BPF_CORE_READ((struct folio *)head, index) +
 		      (page - head) / bpf_core_type_size(struct page);
@@ -142,6 +144,11 @@ static __always_inline __u64 name_direct_file(struct bio *bio, __u32 device)
 	return BPF_CORE_READ(file, f_flags) & O_DIRECT ? name_file((__u64)file) : NAME_UNKNOWN;
 }
 
+static __always_inline __u64 label_of(enum disk_op op)
+{
+	return op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
+}
+
 /* For a flush, a discard or a write of zeros, which have no pages. */
 static __always_inline __u64 name_by_call(struct task_struct *task, enum disk_op op)
 {
@@ -155,9 +162,7 @@ static __always_inline __u64 name_by_call(struct task_struct *task, enum disk_op
 	if (io && io->call.event.call.start_ns && io->call.event.call.op < OP_SEND &&
 	    io->call.detail.call.files[0].name)
 		return io->call.detail.call.files[0].name;
-	return name_file(file_of_call(false))
-		       ?: op == DISK_OP_DISCARD ? NAME_FREE_SPACE
-						: NAME_UNKNOWN;
+	return name_file(file_of_call(false)) ?: label_of(op);
 }
 
 static __always_inline bool is_journal_thread(struct task_struct *task)
@@ -202,9 +207,11 @@ static __always_inline void describe_journal_bio(struct detailed_record *record,
 	record->detail.bio.inferred_ns = flusher->time_ns;
 }
 
-/* `device` is the one that it was queued for. `record` has the range, and the current thread if the
- * session may see it. */
-__noinline int describe_bio(__u64 address, __u32 device, __u32 has_pages,
+/*
+ * `device` is the one that it was queued for. `record` has the range, and the current thread if the
+ * session may see it.
+ */
+__noinline int describe_bio(__u64 address, __u32 device, __u32 has_data,
 			    struct detailed_record *record)
 {
 	if (!record)
@@ -212,12 +219,12 @@ __noinline int describe_bio(__u64 address, __u32 device, __u32 has_pages,
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct bio *bio = (void *)address;
 	struct bio_detail *detail = &record->detail.bio;
-	struct bio_page page = has_pages
+	struct bio_page page = has_data
 				       ? page_of(vector_at(bio, BPF_CORE_READ(bio, bi_iter.bi_idx)))
 				       : (struct bio_page){};
 	struct address_space *mapping = page.mapping;
 	bool is_metadata = HAS_REQUEST_FLAG(BPF_CORE_READ(bio, bi_opf), __REQ_META);
-	bool is_paged = has_pages && is_paging(&page, detail->range.op);
+	bool is_paged = has_data && is_paging(&page, detail->range.op);
 
 	if (is_paged && HAS_PAGE_FLAG(page.flags, PG_swapbacked)) {
 		detail->name = NAME_SWAP;
@@ -230,12 +237,12 @@ __noinline int describe_bio(__u64 address, __u32 device, __u32 has_pages,
 	} else if (is_metadata ||
 		   (!((__u64)mapping & 1) && is_block_device(BPF_CORE_READ(mapping, host)))) {
 		detail->name = NAME_METADATA;
-	} else if (record->event.tid >
-		   OUTSIDE_ID) { /* a kernel thread, which may be working for anyone */
-		detail->name = detail->range.op == DISK_OP_DISCARD ? NAME_FREE_SPACE : NAME_UNKNOWN;
+	} else if (record->event.tid > OUTSIDE_ID) {
+		/* A kernel thread may be working for anyone. */
+		detail->name = label_of(detail->range.op);
 	} else {
-		detail->name = has_pages ? name_direct_file(bio, device)
-					 : name_by_call(task, detail->range.op);
+		detail->name = has_data ? name_direct_file(bio, device)
+					: name_by_call(task, detail->range.op);
 	}
 	return 0;
 }

@@ -11,7 +11,9 @@ struct call_source *call_source_new(struct trace_writer *writer, struct names *n
 				    unsigned flags);
 void call_source_free(struct call_source *source);
 
-/* `event` is a system call's, or a submission's to io_uring, with the time and the result of its
- * end. */
+/*
+ * `event` is a system call's, or a submission's to io_uring, with the time and the result of its
+ * end.
+ */
 void call_source_write(struct call_source *source, const struct event_record *event,
 		       const struct call_detail *detail, uint32_t stack);

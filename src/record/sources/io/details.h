@@ -31,8 +31,10 @@ enum {
 	NO_SIZE = -1,
 };
 
-/* The text that a program gave follows, and then the names on the way from there to the root, each
- * ending in NUL. */
+/*
+ * The text that a program gave follows, and then the names on the way from there to the root, each
+ * ending in NUL.
+ */
 struct name_record {
 	__u64 name;
 	__u32 device; /* if the way ends at the root of that file system, wherever it is mounted */
@@ -148,8 +150,10 @@ struct disk_range {
 	__u32 op;
 };
 
-/* A piece of I/O on its way into a disk's queue. The event's thread is behind it, unless its pages
- * were dirtied by another. */
+/*
+ * A piece of I/O on its way into a disk's queue. The event's thread is behind it, unless its pages
+ * were dirtied by another.
+ */
 struct bio_detail {
 	struct disk_range range;
 	__u64 name;

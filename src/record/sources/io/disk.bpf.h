@@ -10,7 +10,7 @@
 
 #define REQUEST_OP_MASK 0xff
 
-/* As for io_uring's. */
+/* Too large for the stack, beside what naming a file takes. */
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, 2);
@@ -82,7 +82,8 @@ static __always_inline int record_bio(__u64 *arguments, enum site site, __u32 de
 	};
 	describe_bio(address_of(bio), device,
 		     detail->range.bytes && (flags & REQUEST_OP_MASK) <= REQ_OP_WRITE, record);
-	/* Those of others matter only if they write what we dirtied, or take a flush off our hands.
+	/*
+	 * Those of others matter only if they write what we dirtied, or take a flush off our hands.
 	 */
 	if (!is_traced_id(record->event.tid) && !detail->cache && !detail->needs_flush)
 		return 0;
@@ -102,7 +103,8 @@ int disk_bio_queued(__u64 *arguments)
 	return record_bio(arguments, SITE_BIO, bio->bi_bdev->bd_dev, bio->bi_iter.bi_sector);
 }
 
-/* NVMe multipath and some RAID levels pass a bio on as it is, and it is not queued a second time.
+/*
+ * NVMe multipath and some RAID levels pass a bio on as it is, and it is not queued a second time.
  */
 SEC("tp_btf/block_bio_remap")
 int disk_bio_passed_on(__u64 *arguments)

@@ -1,7 +1,7 @@
 #include "record/sources/io/disk.h"
 
 #include "base/units.h"
-#include "record/sources/io/extents.h"
+#include "record/sources/io/write_back.h"
 #include "trace/io_words.h"
 
 #define LONGEST_QUEUED_NS (60 * NS_PER_S)
@@ -32,8 +32,7 @@ struct disk_source {
 	struct names *names;
 	bool is_whole_system;
 	struct extents *dirty_pages; /* by file */
-	/* Both by the kernel's address. It uses those of requests again and again, so they are
-	 * kept. */
+	/* Both by the kernel's address. It reuses those of requests, so they are kept. */
 	GHashTable *disks;
 	GHashTable *requests;
 };
@@ -105,57 +104,8 @@ static struct request *request_at(struct disk_source *source, uint64_t address)
 
 void disk_source_note_dirtying(struct disk_source *source, const struct event_record *event)
 {
-	const struct dirtying *dirtying = &event->dirtying;
-	struct extent pages = {
-		.space = dirtying->cache,
-		.start = (uint64_t)dirtying->index * PAGE_BYTES,
-		.bytes = (int64_t)PAGE_BYTES << dirtying->order,
-		.time_ns = (int64_t)event->time_ns,
-		.file_offset = (int64_t)dirtying->index * PAGE_BYTES,
-		.file = names_string(source->names, dirtying->name),
-		.pid = event->pid,
-		.tid = event->tid,
-		.is_recorders = dirtying->is_recorders,
-	};
-
-	extents_replace(source->dirty_pages, &pages);
-}
-
-/* A process that writes back its own pages needs no inference, and keeps its stack. */
-static struct extent credit(struct extent part, bool has_path, const struct extent *dirty)
-{
-	if (!dirty->tid) {
-		part.file_offset = has_path ? part.file_offset : NO_OFFSET;
-		return part;
-	}
-	part.file = dirty->file;
-	part.is_recorders = dirty->is_recorders;
-	if (part.pid != dirty->pid) {
-		part.pid = dirty->pid;
-		part.tid = dirty->tid;
-		part.cause_ns = dirty->time_ns;
-		part.stack = 0;
-	}
-	return part;
-}
-
-/* If the bio's pages lie apart in their file, the first has to stand for all. */
-static void queue_write_back(struct disk_source *source, struct disk *disk,
-			     const struct extent *bio, const struct bio_detail *detail)
-{
-	for (int64_t done = 0; done < bio->bytes;) {
-		struct extent dirty = extents_take(
-			source->dirty_pages, detail->cache, (uint64_t)(bio->file_offset + done),
-			detail->is_in_one_piece ? bio->bytes - done : MIN(bio->bytes, PAGE_BYTES));
-		struct extent part = credit(
-			extent_part(*bio, done,
-				    detail->is_in_one_piece ? done + dirty.bytes : bio->bytes),
-			detail->name >= FIXED_NAME_COUNT, &dirty);
-
-		if (part.tid)
-			extents_add(disk->bios, &part);
-		done += part.bytes;
-	}
+	write_back_note_dirtying(source->dirty_pages, event,
+				 names_string(source->names, event->dirtying.name));
 }
 
 void disk_source_queue(struct disk_source *source, const struct record *record, uint32_t stack)
@@ -182,7 +132,7 @@ void disk_source_queue(struct disk_source *source, const struct record *record, 
 	};
 
 	if (detail->cache)
-		queue_write_back(source, disk, &bio, detail);
+		write_back_queue(source->dirty_pages, &bio, detail, disk->bios);
 	else if (is_traced)
 		extents_add(disk->bios, &bio);
 	if (detail->needs_flush)
@@ -200,8 +150,10 @@ static void gather_parts(struct request *request, uint64_t start, int64_t bytes)
 			parts->len ? &g_array_index(parts, struct extent, parts->len - 1) : NULL;
 
 		done += part.bytes;
-		/* Discards are merged even if they lie apart, and only the first one's place is
-		 * given. */
+		/*
+		 * Discards are merged even if they lie apart, and only the first one's place is
+		 * given.
+		 */
 		if (last && (extent_continues(last, &part) ||
 			     (request->op == DISK_OP_DISCARD && !part.tid))) {
 			last->bytes += part.bytes;

@@ -8,7 +8,7 @@
 #define JOINS_WITHIN_NS NS_PER_MS
 
 enum {
-	MOST_EXTENTS = 1 << 20
+	MOST_EXTENTS = 1 << 17
 };
 
 struct extents {
@@ -59,27 +59,40 @@ void extents_free(struct extents *extents)
 
 static void insert(struct extents *extents, const struct extent *extent)
 {
-	if (extent->bytes > 0 && g_tree_nnodes(extents->tree) < MOST_EXTENTS)
+	if (extent->bytes > 0)
 		g_tree_insert(extents->tree, g_memdup2(extent, sizeof(*extent)), NULL);
 }
 
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE((*(struct extent *const *)a)->time_ns,
+		       (*(struct extent *const *)b)->time_ns);
+}
+
+/* Forgets what is past its lifetime, and the older half of a tree that is full. */
 static void sweep(struct extents *extents, int64_t now_ns)
 {
-	g_autoptr(GPtrArray) stale = g_ptr_array_new();
+	g_autoptr(GPtrArray) all = g_ptr_array_new();
 
 	for (GTreeNode *node = g_tree_node_first(extents->tree); node;
 	     node = g_tree_node_next(node))
-		if (((const struct extent *)g_tree_node_key(node))->time_ns <
-		    now_ns - extents->lifetime_ns)
-			g_ptr_array_add(stale, g_tree_node_key(node));
-	for (unsigned i = 0; i < stale->len; i++)
-		g_tree_remove(extents->tree, stale->pdata[i]);
+		g_ptr_array_add(all, g_tree_node_key(node));
+	g_ptr_array_sort(all, compare_times);
+	unsigned excess = all->len >= MOST_EXTENTS ? all->len / 2 : 0;
+
+	for (unsigned i = 0; i < all->len; i++) {
+		const struct extent *extent = all->pdata[i];
+
+		if (i < excess || extent->time_ns < now_ns - extents->lifetime_ns)
+			g_tree_remove(extents->tree, extent);
+	}
 	extents->swept_ns = now_ns;
 }
 
 void extents_add(struct extents *extents, const struct extent *extent)
 {
-	if (extent->time_ns - extents->swept_ns > extents->lifetime_ns / 4)
+	if (extent->time_ns - extents->swept_ns > extents->lifetime_ns / 4 ||
+	    g_tree_nnodes(extents->tree) >= MOST_EXTENTS)
 		sweep(extents, extent->time_ns);
 	insert(extents, extent);
 }
@@ -123,8 +136,10 @@ void extents_replace(struct extents *extents, const struct extent *extent)
 		extents_add(extents, extent);
 }
 
-/* Of those with one start the latest is taken, as an earlier bio may have failed before it had a
- * request. */
+/*
+ * Of those with one start the latest is taken, as an earlier bio may have failed before it had a
+ * request.
+ */
 struct extent extents_take(struct extents *extents, uint64_t space, uint64_t start, int64_t bytes)
 {
 	struct neighbours near = find_neighbours(extents, space, start);

@@ -1,5 +1,7 @@
-/* Ranges of bytes that wait to be moved, each with its cause: dirty pages of files, or bios in a
- * disk's queue. */
+/*
+ * Ranges of bytes that wait to be moved, each with its cause: dirty pages of files, or bios in a
+ * disk's queue.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -28,8 +30,7 @@ bool extent_continues(const struct extent *last, const struct extent *next);
 
 struct extents;
 
-/* One that is not taken within `lifetime_ns` is forgotten, and beyond a million no more are kept.
- */
+/* One that is not taken within `lifetime_ns` is forgotten, as are the oldest of too many. */
 struct extents *extents_new(int64_t lifetime_ns);
 void extents_free(struct extents *extents);
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Page faults. A tracepoint sees each begin, and a perf event sees it end, and knows if it was
- * hard. */
+/*
+ * Page faults. A tracepoint sees each begin, and a perf event sees it end, and knows if it was
+ * hard.
+ */
 #pragma once
 
 #include "record/sources/io/thread_io.bpf.h"
@@ -90,7 +92,7 @@ describe_fault(__u64 address, enum record_kind kind, struct detailed_record *rec
 	return thread;
 }
 
-/* As for io_uring's. */
+/* Too large for the stack, beside what naming a file takes. */
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, 1);

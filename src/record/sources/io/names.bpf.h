@@ -213,8 +213,10 @@ static __always_inline bool is_terminal(__u32 device)
 	return major == 4 || major == 5 || (major >= 136 && major <= 143);
 }
 
-/* From Linux 6.7 on, overlayfs works through a file on a private mount, which has the program's
- * path too. */
+/*
+ * From Linux 6.7 on, overlayfs works through a file on a private mount, which has the program's
+ * path too.
+ */
 static __always_inline const struct path *path_as_opened(struct file *file,
 							 struct vfsmount *vfsmount)
 {

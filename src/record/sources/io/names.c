@@ -17,7 +17,8 @@ struct names {
 	uint64_t *sent;
 	struct mounts *mounts;
 	GString *path;
-	/* A name outlives the generation that it came in by one, for the I/O that is still to come.
+	/*
+	 * A name outlives the generation that it came in by one, for the I/O that is still to come.
 	 */
 	struct id_map young;
 	struct id_map old;

@@ -19,7 +19,8 @@ static void append_walked(GString *path, struct cursor walked)
 	}
 }
 
-/* A ".." is followed only as far as the path is the kernel's: a name that was given may be a link.
+/*
+ * A ".." is followed only as far as the path is the kernel's: a name that was given may be a link.
  */
 static void append_given(GString *path, struct cursor given)
 {

@@ -217,7 +217,8 @@ static __always_inline void describe_completion(struct detailed_record *record)
 				&detail->socket);
 }
 
-/* Both steps run in a thread of the process that has the ring. Returns that, if the step is wanted.
+/*
+ * Both steps run in a thread of the process that has the ring. Returns that, if the step is wanted.
  */
 static __always_inline const struct thread_state *begin_step(__u64 request, enum record_kind kind,
 							     struct detailed_record *record)

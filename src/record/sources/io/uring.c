@@ -41,8 +41,10 @@ static void write_request(struct uring_source *source, struct submission *submis
 	call_source_write(source->calls, &submission->event, detail, submission->stack);
 }
 
-/* Only the end knows a registered descriptor's file, the one that an open found, and a file's
- * position. */
+/*
+ * Only the end knows a registered descriptor's file, the one that an open found, and a file's
+ * position.
+ */
 static void take_from_end(struct submission *submission, const struct record *record)
 {
 	const struct call_detail *end = &record->detail->call;

@@ -11,8 +11,10 @@ enum {
 	ARGUMENT_PLACES = 8,
 };
 
-/* These are places of arguments, from 1; 0 for none. A path without a descriptor is in the working
- * folder. */
+/*
+ * These are places of arguments, from 1; 0 for none. A path without a descriptor is in the working
+ * folder.
+ */
 struct operand_plan {
 	__u8 descriptor;
 	__u8 path;
