@@ -18,9 +18,13 @@ add_project_arguments(
 )
 add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
 
+subdir('provider')
 subdir('src')
 
-xlens = executable('xlens', cli_sources, dependencies: core, install: true)
+xlens = executable('xlens', cli_sources, provider_sources, include_directories: provider_headers,
+                   dependencies: core, install: true)
+shared_library('xlens', provider_sources, include_directories: provider_headers,
+               gnu_symbol_visibility: 'hidden', install: true)
 
 foreach tool : ['xperf']
   custom_target(tool, output: tool, command: ['ln', '-sf', 'xlens', '@OUTPUT@'],

@@ -49,6 +49,8 @@ struct error *error_wrap(struct error *error, const char *format, ...)
 
 struct error *error_advise(struct error *error, const char *format, ...)
 {
+	if (!error)
+		return NULL;
 	g_autofree char *remedy = FORMAT_ARGUMENTS(format);
 	g_autofree char *cause = error->message;
 

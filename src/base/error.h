@@ -27,7 +27,7 @@ struct error *error_from_errno(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Puts context before the message of `error`. It passes NULL through. */
 struct error *error_wrap(struct error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Puts a remedy after it. */
+/* Puts a remedy after it, likewise. */
 struct error *error_advise(struct error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A usage error that suggests the nearest of the NULL-terminated `known`, or else lists them. */

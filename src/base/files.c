@@ -74,3 +74,12 @@ char *file_absolute_path(const char *path)
 
 	return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(here, path, NULL);
 }
+
+bool file_is_same(const char *a, const char *b)
+{
+	struct stat first;
+	struct stat second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}

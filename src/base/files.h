@@ -28,3 +28,6 @@ bool file_write_all(int fd, const void *bytes, size_t size);
  * `path` from the root. Unlike g_canonicalize_filename(), it leaves ".." for the kernel to follow.
  */
 char *file_absolute_path(const char *path);
+
+/* Whether both exist and are one file, by links or by spelling. */
+bool file_is_same(const char *a, const char *b);

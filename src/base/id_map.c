@@ -38,6 +38,28 @@ void id_map_cache(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t i
 	id_map_put(map, wide, narrow, id);
 }
 
+void id_map_keep(struct id_map *map, bool (*is_kept)(const void *context, uint32_t id),
+		 const void *context)
+{
+	struct id_map kept = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < map->capacity; i++)
+		count += map->entries[i].id && is_kept(context, map->entries[i].id);
+	/* At its full size from the start, or entries in the order of their hashes would pile up.
+	 */
+	while (count && count * 3 >= kept.capacity * 2)
+		grow(&kept);
+	for (size_t i = 0; i < map->capacity; i++) {
+		const struct id_map_entry *entry = &map->entries[i];
+
+		if (entry->id && is_kept(context, entry->id))
+			id_map_put(&kept, entry->wide, entry->narrow, entry->id);
+	}
+	g_free(map->entries);
+	*map = kept;
+}
+
 void id_map_clear(struct id_map *map)
 {
 	g_free(map->entries);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -54,6 +55,10 @@ void id_map_put(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t id)
 
 /* The same for a map that only saves work: at 32 MB it forgets everything and starts again. */
 void id_map_cache(struct id_map *map, uint64_t wide, uint32_t narrow, uint32_t id);
+
+/* Removes the entries whose ids fail the test. */
+void id_map_keep(struct id_map *map, bool (*is_kept)(const void *context, uint32_t id),
+		 const void *context);
 
 /* Frees the entries and leaves an empty map. */
 void id_map_clear(struct id_map *map);

@@ -68,3 +68,31 @@ char *time_format_utc(int64_t unix_ns)
 
 	return g_date_time_format_iso8601(time);
 }
+
+struct error *size_parse(const char *text, uint64_t *out_bytes)
+{
+	static const char units[] = "KMGT";
+	g_autofree char *upper = g_strstrip(g_ascii_strup(text, -1));
+	g_autofree char *digits = g_strndup(upper, strspn(upper, "0123456789."));
+	const char *unit = g_strchug(upper + strlen(digits));
+	const char *power = *unit ? strchr(units, *unit) : NULL;
+	char *end;
+	double bytes = g_ascii_strtod(digits, &end);
+
+	if (end != digits && !*end && !*unit && bytes > 0)
+		return error_new(ERROR_USAGE, "'%.80s' has no unit; add K, M or G", text);
+	if (*end || !power || !g_strv_contains((const char *[]){ "", "B", "IB", NULL }, unit + 1) ||
+	    (bytes *= (double)(BYTES_PER_KB << 10 * (power - units))) < 1)
+		return error_new(ERROR_USAGE, "'%.80s' is not a size; write 512K, 16M or 2G", text);
+	*out_bytes = (uint64_t)MIN(bytes, (double)(UINT64_C(1) << 62));
+	return NULL;
+}
+
+char *size_format(uint64_t bytes)
+{
+	if (bytes >= BYTES_PER_GB)
+		return g_strdup_printf("%.4g GB", (double)bytes / BYTES_PER_GB);
+	if (bytes >= BYTES_PER_MB)
+		return g_strdup_printf("%.4g MB", (double)bytes / BYTES_PER_MB);
+	return g_strdup_printf("%.0f KB", (double)bytes / BYTES_PER_KB);
+}

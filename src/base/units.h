@@ -1,4 +1,4 @@
-/* Times as people type and read them. */
+/* Times and sizes as people type and read them. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,6 +9,10 @@
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
+
+#define BYTES_PER_KB UINT64_C(1024)
+#define BYTES_PER_MB (1024 * BYTES_PER_KB)
+#define BYTES_PER_GB (1024 * BYTES_PER_MB)
 
 /* Half-open: it holds `from_ns` but not `to_ns`. */
 struct time_range {
@@ -29,6 +33,12 @@ char *time_format(int64_t ns);
 
 /* A wall-clock time, as "2026-01-31T09:30:00.123456Z". */
 char *time_format_utc(int64_t unix_ns);
+
+/* Reads "512K", "1.5M" or "2G", in powers of two; also as "2GB" or "2GiB". It is never 0. */
+struct error *size_parse(const char *text, uint64_t *out_bytes);
+
+/* Such as "512 KB" or "1.5 MB". */
+char *size_format(uint64_t bytes);
 
 static inline double percent_of(double part, double whole)
 {

@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 enum {
-	HELP_COLUMN = 26
+	HELP_COLUMN = 28
 };
 
 static unsigned count_values(const struct option_spec *option)
@@ -88,7 +88,7 @@ struct error *arguments_parse(char **argv, const struct option_spec *const *opti
 {
 	AUTO(arguments) *arguments = g_new0(struct arguments, 1);
 
-	arguments->words = g_ptr_array_new();
+	arguments->words = g_ptr_array_new_null_terminated(1, NULL, true);
 	arguments->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						  (GDestroyNotify)g_ptr_array_unref);
 	for (; *argv && !arguments->command; argv++) {

@@ -40,6 +40,12 @@ char *const *arguments_all(const struct arguments *arguments, const char *name);
 /* Its first value, or NULL. */
 const char *arguments_value(const struct arguments *arguments, const char *name);
 
+/* Ending with NULL. */
+static inline const char *const *arguments_words(const struct arguments *arguments)
+{
+	return (const char *const *)arguments->words->pdata;
+}
+
 /* NULL past the last. */
 const char *arguments_word(const struct arguments *arguments, unsigned index);
 

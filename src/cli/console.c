@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/text.h"
 
 void console_say(const char *format, ...)
@@ -36,14 +36,10 @@ int console_fail(struct error *error)
 
 struct error *console_open_output(const char *path, const char *input_path, FILE **out)
 {
-	struct stat output;
-	struct stat input;
-
 	*out = stdout;
 	if (!path || g_str_equal(path, "-"))
 		return NULL;
-	if (stat(path, &output) == 0 && stat(input_path, &input) == 0 &&
-	    output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+	if (file_is_same(path, input_path))
 		return error_new(ERROR_USAGE,
 				 "%s is the trace itself; name another file for the output", path);
 	*out = fopen(path, "we");

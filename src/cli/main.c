@@ -8,8 +8,10 @@
 #include "record/naming/worker.h"
 
 static const struct command_spec *const commands[] = {
-	&record_command,    &start_command, &stop_command,   &mark_command,  &sessions_command,
-	&providers_command, &info_command,  &report_command, &query_command, &why_command,
+	&record_command,   &start_command,     &stop_command,  &mark_command,
+	&pause_command,	   &resume_command,    &save_command,  &update_command,
+	&sessions_command, &providers_command, &info_command,  &report_command,
+	&query_command,	   &why_command,       &merge_command, &cut_command,
 };
 
 /* Each runs as `xlens NAME ...`, or through a link of that name. */

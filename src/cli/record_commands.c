@@ -1,103 +1,64 @@
 /* The commands that begin a recording. */
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/live.h"
 #include "cli/recording.h"
+#include "cli/recording_arguments.h"
 #include "control/registry.h"
-#include "record/launch.h"
+#include "record/session/launch.h"
 
-#define DEFAULT_FILE "trace.xlens"
-
-/* clang-format off */
-static const struct option_spec recording_specs[] = {
-	{ "events", 'e', true, "LIST", "flags and groups, joined by + (default: " DEFAULT_EVENTS ")" },
-	{ "stacks", 0, true, "LIST", "the events that get stacks, or none (default: " DEFAULT_STACKS ")" },
-	{ "check-stacks", 0, false, NULL, "walk each remembered stack afresh too, and count those that differ" },
-	{ "all", 'a', false, NULL, "record the whole system (the default, unless there is a COMMAND)" },
-	{ "pid", 'p', true, "PID", "record a process and all that it starts from now on" },
-	{ "cgroup", 0, false, "PATH", "record a cgroup and those below it" },
-	{ "interval", 0, false, "TIME", "between samples, from 100us to 1s (default: 1ms)" },
-	{ "duration", 0, false, "TIME", "stop after this long, and end the COMMAND" },
-	{ "output", 'o', false, "FILE", "the trace to write (default: " DEFAULT_FILE ")" },
+static const struct option_spec terminal_specs[] = {
+	{ "keys", 0, false, NULL, "take keys even with a COMMAND, which then gets no input" },
+	{ "quiet", 'q', false, NULL, "show no status line, and take no keys" },
 	{ 0 },
 };
-/* clang-format on */
 
-static struct error *read_flags(const struct arguments *arguments, struct flag_set *flags)
+struct foreground {
+	const struct arguments *arguments;
+	const struct recording_options *options;
+	struct live *live; /* NULL unless there is a terminal */
+};
+
+static void announce_save(void *context, const struct message *result)
 {
-	char *const *events =
-		arguments_all(arguments, "events") ?: (char *[]){ DEFAULT_EVENTS, NULL };
-	char *const *stacks =
-		arguments_all(arguments, "stacks") ?: (char *[]){ DEFAULT_STACKS, NULL };
+	const struct foreground *foreground = context;
 
-	for (; *events; events++)
-		TRY(flag_set_add_events(flags, *events));
-	for (; *stacks; stacks++)
-		TRY(flag_set_add_stacks(flags, *stacks));
-	return NULL;
+	live_make_room(foreground->live);
+	if (*message_get(result, STATUS_ERROR))
+		console_say("warning: cannot save %s: %s", message_get(result, STATUS_PATH),
+			    message_get(result, STATUS_ERROR));
+	else
+		console_say("saved %s", message_get(result, STATUS_PATH));
 }
 
-static struct error *read_scope(const struct arguments *arguments, struct scope *scope)
+static void announce_start(void *context, struct session *session)
 {
-	char *const *pids = arguments_all(arguments, "pid");
-	const char *cgroup = arguments_value(arguments, "cgroup");
-	int chosen = !!arguments_all(arguments, "all") + !!pids + !!cgroup;
+	struct foreground *foreground = context;
+	const struct arguments *arguments = foreground->arguments;
 
-	if (chosen > 1)
-		return error_new(ERROR_USAGE, "-a, -p and --cgroup exclude each other; give one");
-	scope->is_command = arguments->command && !chosen;
-	for (; pids && *pids; pids++)
-		TRY(scope_add_pids(scope, *pids));
-	return cgroup ? scope_set_cgroup(scope, cgroup) : NULL;
+	recording_note_start(foreground->options, session_status(session));
+	if (!arguments->command)
+		console_say("%s; Ctrl-C stops",
+			    foreground->options->is_paused ? "paused" : "recording");
+	session_observe_saves(session, announce_save, foreground);
+	if (!arguments_all(arguments, "quiet"))
+		foreground->live =
+			live_start(session, arguments->command, arguments_all(arguments, "keys"));
 }
 
-static struct error *read_time(const struct arguments *arguments, const char *name, int64_t *out_ns)
+static void announce_end(void *context, const struct message *status)
 {
-	const char *text = arguments_value(arguments, name);
-
-	if (!text)
-		return NULL;
-	TRY(error_wrap(time_parse(text, 0, out_ns), "--%s", name));
-	if (!*out_ns || *out_ns > LONGEST_DURATION_NS)
-		return error_new(ERROR_USAGE, "--%s must be more than zero, and at most 30 days",
-				 name);
-	return NULL;
-}
-
-static struct error *read_options(const struct arguments *arguments, const char *default_path,
-				  struct recording_options *options)
-{
-	options->path = g_strdup(arguments_value(arguments, "output") ?: default_path);
-	options->is_path_default = !arguments_value(arguments, "output");
-	options->are_flags_default =
-		!arguments_all(arguments, "events") && !arguments_all(arguments, "stacks");
-	options->interval_ns = DEFAULT_INTERVAL_NS;
-	TRY(read_flags(arguments, &options->flags));
-	TRY(read_time(arguments, "interval", &options->interval_ns));
-	TRY(read_time(arguments, "duration", &options->duration_ns));
-	TRY(read_scope(arguments, &options->scope));
-	options->checks_stacks = arguments_all(arguments, "check-stacks");
-	TRY(recording_check(options));
-	if (!arguments_all(arguments, "stacks"))
-		options->idle_stacks = 0;
-	return NULL;
-}
-
-static void announce_start(const struct recording_options *options, bool has_command)
-{
-	recording_note_left_out(options);
-	if (!has_command)
-		console_say("recording; Ctrl-C stops");
-}
-
-static void announce_end(const struct message *status)
-{
+	struct foreground *foreground = context;
 	const char *path = message_get(status, STATUS_PATH);
 
-	if (*message_get(status, STATUS_ERROR))
+	g_clear_pointer(&foreground->live, live_free);
+	if (!*message_get(status, STATUS_ERROR))
+		recording_summarise(status, path);
+	else if (message_get_number(status, STATUS_INODE))
 		console_say("error: %s; what was recorded until then is in %s",
 			    message_get(status, STATUS_ERROR), path);
 	else
-		recording_summarise(status, path);
+		console_say("error: %s; the ring is lost", message_get(status, STATUS_ERROR));
 }
 
 static void announce_ending_command(void)
@@ -107,11 +68,13 @@ static void announce_ending_command(void)
 
 static struct error *run_record(const struct arguments *arguments, int *exit_status)
 {
-	static const struct foreground_observer observer = { announce_start, announce_end,
-							     announce_ending_command };
 	AUTO_OPTIONS options = { .name = g_strdup_printf("record-%d", getpid()) };
+	struct foreground foreground = { arguments, &options };
+	struct foreground_observer observer = { announce_start, announce_end,
+						announce_ending_command, &foreground,
+						.takes_input = arguments_all(arguments, "keys") };
 
-	TRY(read_options(arguments, DEFAULT_FILE, &options));
+	TRY(recording_read_options(arguments, DEFAULT_FILE, &options));
 	return launch_foreground(&options, arguments->command, &observer, exit_status);
 }
 
@@ -128,11 +91,13 @@ static struct error *run_start(const struct arguments *arguments, int *exit_stat
 		return error_new(
 			ERROR_USAGE,
 			"start takes one name, and runs no command; for that, use xlens record -- COMMAND");
-	TRY(read_options(arguments, default_path, &options));
+	TRY(recording_read_options(arguments, default_path, &options));
 	TRY(launch_detached(&options, &status));
-	recording_note_left_out(&options);
-	console_say("session '%s' is recording to %s", options.name,
-		    message_get(status, STATUS_PATH));
+	recording_note_start(&options, status);
+	console_say("session '%s' is %s %s%s", options.name,
+		    options.is_paused ? "paused, and will record" : "recording",
+		    options.ring_bytes ? "to a ring, which `xlens save` writes" : "to ",
+		    options.ring_bytes ? "" : message_get(status, STATUS_PATH));
 	return NULL;
 }
 
@@ -151,7 +116,7 @@ const struct command_spec record_command = {
 	.name = "record",
 	.usage = "[OPTIONS] [-- COMMAND ...]",
 	.summary = "record a command and all that it starts, or else the whole system",
-	.options = { recording_specs },
+	.options = { changeable_specs, starting_specs, terminal_specs },
 	.takes_command = true,
 	.run = run_record,
 };
@@ -160,7 +125,7 @@ const struct command_spec start_command = {
 	.name = "start",
 	.usage = "[NAME] [OPTIONS]",
 	.summary = "start a session that records until it is stopped",
-	.options = { recording_specs },
+	.options = { changeable_specs, starting_specs },
 	.most_words = ANY_NUMBER,
 	.run = run_start,
 };

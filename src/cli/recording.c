@@ -1,34 +1,16 @@
 #include "cli/recording.h"
 
+#include "base/files.h"
 #include "cli/console.h"
 #include "control/client.h"
-#include "record/output.h"
+#include "control/registry.h"
+#include "record/storage/output.h"
+#include "record/storage/rewriting.h"
 
-struct error *recording_check(struct recording_options *options)
+void recording_note_start(const struct recording_options *options, const struct message *status)
 {
-	struct flag_set *flags = &options->flags;
-
-	options->idle_stacks = flag_set_settle(flags);
-
-	if (!flags->events && flags->left_out)
-		return error_new(
-			ERROR_USAGE,
-			"this version records none of %s; `xlens providers` lists what it does",
-			flags->left_out);
-	if (!flags->events)
-		return error_new(ERROR_USAGE, "no flag is named; `xlens providers` lists them");
-	if (options->interval_ns < SHORTEST_INTERVAL_NS ||
-	    options->interval_ns > LONGEST_INTERVAL_NS)
-		return error_new(
-			ERROR_USAGE,
-			"the sampling interval must be from 100us to 1s (-SetProfInt 1000 to 10000000)");
-	if (!*options->path || g_str_equal(options->path, "-"))
-		return error_new(ERROR_USAGE, "a trace needs a file; give its name");
-	return NULL;
-}
-
-void recording_note_left_out(const struct recording_options *options)
-{
+	if (!message_get_number(status, STATUS_IS_REACHABLE))
+		console_warn("libxlens cannot reach this session, as too many others are running");
 	if (options->flags.left_out && !options->are_flags_default)
 		console_say("left out, as this version does not record them: %s",
 			    options->flags.left_out);
@@ -51,40 +33,172 @@ void recording_summarise(const struct message *status, const char *path)
 	console_say("wrote %s: %s, %s events, %s lost, %.0f KB", path, elapsed,
 		    message_get(status, STATUS_EVENTS), message_get(status, STATUS_LOST),
 		    (double)message_get_number(status, STATUS_BYTES) / 1024);
+	if (message_get_number(status, STATUS_PART) > 1)
+		console_say("it is the last of %s files, and the counts are of them all",
+			    message_get(status, STATUS_PART));
+	if (message_get_number(status, STATUS_IS_FULL))
+		console_warn(
+			"the recording ended at the file's limit; raise --max-file or -MaxFile, or use the file mode Circular");
+	if (message_get_number(status, STATUS_LOST) ||
+	    message_get_number(status, STATUS_LOST_STACKS))
+		console_say(
+			"warning: the recorder fell behind, and lost %s events and %s stacks; raise --buffer-size or -MaxBuffers",
+			message_get(status, STATUS_LOST), message_get(status, STATUS_LOST_STACKS));
+}
+
+static void say_triggered(const struct message *status)
+{
+	g_auto(GStrv) lines = g_strsplit(message_get(status, STATUS_TRIGGERED), "\n", -1);
+
+	for (char **line = lines; *line && **line; line++)
+		console_say("%s", *line);
+}
+
+/* Adds the session's files to `paths`, its last one last. */
+static struct error *stop_and_locate(const char *name, const char *ring_path, GPtrArray *paths,
+				     struct message **status)
+{
+	TRY(control_stop(name, ring_path, status));
+	const char *failure = message_get(*status, STATUS_ERROR);
+	uint64_t inode = (uint64_t)message_get_number(*status, STATUS_INODE);
+	char *last = inode ? output_locate(message_get(*status, STATUS_PATH), inode) : NULL;
+
+	say_triggered(*status);
+	if (!inode)
+		return error_new(ERROR_FAILED, "session '%s' has ended, and its ring is lost: %s",
+				 name, failure);
+	if (!last)
+		return error_new(ERROR_FAILED,
+				 "session '%s' has ended, and its trace is no longer at %s", name,
+				 message_get(*status, STATUS_PATH));
+	for (unsigned part = 1; part < message_get_number(*status, STATUS_PART); part++) {
+		g_autofree char *path =
+			output_part_path(message_get(*status, STATUS_PATTERN), part);
+
+		if (access(path, F_OK) == 0) /* old ones are often cleared away */
+			g_ptr_array_add(paths, take(path));
+	}
+	g_ptr_array_add(paths, last);
+	return NULL;
+}
+
+static struct error *ended_early(const char *name, const struct message *status, const char *path)
+{
+	if (!*message_get(status, STATUS_ERROR))
+		return NULL;
+	return error_new(ERROR_FAILED,
+			 "session '%s' ended early (%s); what it recorded until then is in %s",
+			 name, message_get(status, STATUS_ERROR), path);
+}
+
+static struct error *merge_recorded(const GPtrArray *paths, const char *destination)
+{
+	const char *const *inputs = (const char *const *)paths->pdata;
+
+	TRY(rewriting_check_output(inputs, destination));
+	return rewriting_merge(inputs, destination, console_warn);
 }
 
 struct error *recording_stop(const char *name, const char *destination, char **path)
 {
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, g_free, true);
 	AUTO(message) *status = NULL;
+	struct error *unmoved = NULL;
 
-	TRY(control_stop(name, &status));
-	g_autofree char *recorded =
-		output_locate(message_get(status, STATUS_PATH),
-			      (uint64_t)message_get_number(status, STATUS_INODE));
+	TRY(stop_and_locate(name, destination, paths, &status));
+	const char *recorded = paths->pdata[paths->len - 1];
 
-	if (!recorded)
-		return error_new(ERROR_FAILED,
-				 "session '%s' has ended, and its trace is no longer at %s", name,
-				 message_get(status, STATUS_PATH));
-	struct error *unmoved = destination ? output_move(recorded, destination) : NULL;
-
+	if (destination && paths->len > 1)
+		unmoved = merge_recorded(paths, destination);
+	else if (destination && !file_is_same(recorded, destination))
+		unmoved = output_move(recorded, destination);
 	*path = g_strdup(destination && !unmoved ? destination : recorded);
-	if (unmoved)
-		return error_advise(unmoved, "the recording is kept at %s", recorded);
-	if (*message_get(status, STATUS_ERROR))
-		return error_new(
-			ERROR_FAILED,
-			"session '%s' ended early (%s); what it recorded until then is in %s", name,
-			message_get(status, STATUS_ERROR), *path);
-	recording_summarise(status, *path);
+	TRY(error_advise(unmoved, "the recording is kept at %s", recorded));
+	TRY(ended_early(name, status, *path));
+	recording_summarise(status, paths->len > 1 ? recorded : *path);
 	return NULL;
 }
 
-struct error *recording_cannot_merge(void)
+/* While they still run, a mistake costs nothing. */
+static struct error *check_merge(const char *const *names, const char *destination)
 {
-	return error_new(
-		ERROR_USAGE,
-		"this version cannot merge sessions, so none was stopped; stop each into its own file");
+	g_autofree char *absolute = file_absolute_path(destination);
+
+	for (; *names; names++) {
+		AUTO(message) *note = NULL;
+		bool is_live;
+
+		TRY(registry_find(*names, &note, &is_live));
+		const char *path = message_get(note, STATUS_PATH);
+
+		TRY(rewriting_check_output((const char *[]){ path, NULL }, destination));
+		if (g_str_equal(path, absolute)) /* a ring's, which is not there yet */
+			return error_new(
+				ERROR_USAGE,
+				"%s is one of the inputs; name another file for the output",
+				destination);
+	}
+	return NULL;
+}
+
+struct error *recording_stop_and_merge(const char *const *names, const char *destination)
+{
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, g_free, true);
+	struct error *failure = NULL;
+
+	TRY(error_advise(check_merge(names, destination), "no session was stopped"));
+	/* One that fails does not keep the others running, or out of the merge. */
+	for (; *names; names++) {
+		AUTO(message) *status = NULL;
+		struct error *error = stop_and_locate(*names, NULL, paths, &status);
+
+		if (!error && !(error = ended_early(*names, status, paths->pdata[paths->len - 1])))
+			recording_summarise(status, paths->pdata[paths->len - 1]);
+		if (error) {
+			console_fail(failure);
+			failure = error;
+		}
+	}
+	struct error *unmerged = paths->len ? merge_recorded(paths, destination) : NULL;
+
+	if (!unmerged)
+		return failure;
+	console_fail(failure);
+	return error_advise(unmerged, "each session's own trace is kept");
+}
+
+struct error *recording_save(const char *name, const char *destination, char **path)
+{
+	AUTO(message) *request = control_request("save");
+	AUTO(message) *reply = NULL;
+	g_autofree char *absolute = destination ? file_absolute_path(destination) : NULL;
+
+	if (destination)
+		TRY(rewriting_check_output((const char *[]){ NULL }, destination));
+	message_set(request, STATUS_PATH, absolute ?: "");
+	TRY(control_ask(name, request, &reply));
+	*path = g_strdup(destination ?: message_get(reply, STATUS_PATH));
+	return NULL;
+}
+
+struct error *recording_update(const char *name, const struct recording_options *changes,
+			       const char *events, const char *stacks)
+{
+	AUTO(message) *request = control_request("update");
+	g_autofree char *path = changes->path ? file_absolute_path(changes->path) : NULL;
+
+	message_set(request, UPDATE_EVENTS, events ?: "");
+	message_set(request, UPDATE_STACKS, stacks ?: "");
+	message_set(request, STATUS_PATH, path ?: "");
+	message_set_number(request, STATUS_INTERVAL, changes->interval_ns);
+	message_set_number(request, STATUS_FLUSH, changes->flush_ns);
+	message_set_number(request, UPDATE_MOST_FILE, (int64_t)changes->most_file_bytes);
+	message_set_number(request, UPDATE_RING, (int64_t)changes->ring_bytes);
+	message_set_number(request, STATUS_BUFFER, (int64_t)changes->buffer_bytes);
+	message_set_number(request, STATUS_BUFFER_KB, (int64_t)changes->buffers.kilobytes);
+	message_set_number(request, STATUS_FEWEST_BUFFERS, (int64_t)changes->buffers.fewest);
+	message_set_number(request, STATUS_MOST_BUFFERS, (int64_t)changes->buffers.most);
+	return control_ask(name, request, NULL);
 }
 
 struct error *recording_list_sessions(GPtrArray **statuses)
@@ -99,7 +213,8 @@ struct error *recording_list_sessions(GPtrArray **statuses)
 		console_say(
 			"session '%s' is not recording (%s); its trace is %s, and `stop` clears it",
 			message_get(status, STATUS_NAME), *failure ? failure : "it has ended",
-			message_get(status, STATUS_PATH));
+			message_get_number(status, STATUS_INODE) ? message_get(status, STATUS_PATH)
+								 : "in its memory alone");
 		g_ptr_array_remove_index(*statuses, i);
 	}
 	return NULL;

@@ -1,4 +1,4 @@
-/* The steps of starting and stopping that xlens's commands and xperf's spelling of them share. */
+/* The steps on sessions that xlens's commands and xperf's spelling of them share. */
 #pragma once
 
 #include <stdio.h>
@@ -6,11 +6,8 @@
 #include "control/message.h"
 #include "record/options.h"
 
-/* Refuses options that would record nothing, or at an impossible rate. */
-struct error *recording_check(struct recording_options *options);
-
-/* Names the flags that the user asked for but that are not recorded. */
-void recording_note_left_out(const struct recording_options *options);
+/* Names the flags that the user asked for but that are not recorded, and what else falls short. */
+void recording_note_start(const struct recording_options *options, const struct message *status);
 
 /*
  * Stops a session and, unless `destination` is NULL, moves its trace there. `path` is where the
@@ -18,8 +15,15 @@ void recording_note_left_out(const struct recording_options *options);
  */
 struct error *recording_stop(const char *name, const char *destination, char **path);
 
-/* The error for several sessions stopped into one file. */
-struct error *recording_cannot_merge(void);
+/* Stops them all, and merges their traces, which stay. `names` ends with NULL. */
+struct error *recording_stop_and_merge(const char *const *names, const char *destination);
+
+/* Without a `destination` the session chooses one. `path` is where the copy is. */
+struct error *recording_save(const char *name, const char *destination, char **path);
+
+/* Changes a session. What is 0 or NULL in `changes` stays, as do `events` and `stacks` if NULL. */
+struct error *recording_update(const char *name, const struct recording_options *changes,
+			       const char *events, const char *stacks);
 
 /* The statuses of the sessions that are recording. Each of the others gets a message. */
 struct error *recording_list_sessions(GPtrArray **statuses);

@@ -1,13 +1,22 @@
 /* The commands that act on running sessions. */
+#include <xlens.h>
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/recording.h"
+#include "cli/recording_arguments.h"
 #include "control/client.h"
 #include "control/registry.h"
 #include "report/formats/sheet.h"
 
 static const struct option_spec stop_specs[] = {
-	{ "output", 'o', false, "FILE", "move the trace here" },
+	{ "output", 'o', false, "FILE", "move the trace here, or merge several here" },
+	{ 0 },
+};
+
+static const struct option_spec save_specs[] = {
+	{ "output", 'o', false, "FILE",
+	  "the copy to write (default: a numbered name beside the session's file)" },
 	{ 0 },
 };
 
@@ -27,18 +36,29 @@ static const struct column session_columns[] = {
 	{ STATUS_LOST, COLUMN_NUMBER, 6 },
 	{ STATUS_BYTES, COLUMN_NUMBER, 7 },
 	{ STATUS_PATH, COLUMN_TEXT, 8 },
+	{ STATUS_MODE, COLUMN_TEXT, 9 },
+	{ STATUS_IS_PAUSED, COLUMN_BOOLEAN, 10 },
+	{ STATUS_LOST_STACKS, COLUMN_NUMBER, 11, NULL, COLUMN_DETAIL },
+	{ STATUS_LIMIT, COLUMN_NUMBER, 12, NULL, COLUMN_DETAIL },
+	{ STATUS_BUFFER, COLUMN_NUMBER, 13, NULL, COLUMN_DETAIL },
+	{ STATUS_FREE_BUFFER, COLUMN_NUMBER, 14, NULL, COLUMN_DETAIL },
+	{ STATUS_INTERVAL, COLUMN_NS, 15, NULL, COLUMN_DETAIL },
+	{ STATUS_FLUSH, COLUMN_NS, 16, NULL, COLUMN_DETAIL },
+	{ STATUS_SAVES, COLUMN_NUMBER, 17, NULL, COLUMN_DETAIL },
 	{ 0 },
 };
 /* clang-format on */
 
-/* Without a name, `stop` means the default session, or else the only one. */
-static struct error *choose_session(char **name)
+/* Without a name, a command means the default session, or else the only one. */
+static struct error *choose_session(const struct arguments *arguments, char **name)
 {
 	g_autoptr(GPtrArray) notes = NULL;
 	g_autoptr(GString) names = g_string_new(NULL);
 	const char *running = NULL;
 	unsigned running_count = 0;
 
+	if ((*name = g_strdup(arguments_word(arguments, 0))))
+		return NULL;
 	TRY(registry_list(&notes));
 	for (unsigned i = 0; i < notes->len; i++) {
 		const char *listed = message_get(notes->pdata[i], STATUS_NAME);
@@ -76,10 +96,13 @@ static struct error *run_stop(const struct arguments *arguments, int *exit_statu
 	const char *destination = arguments_value(arguments, "output");
 	g_autofree char *chosen = NULL;
 
-	if (destination && arguments->words->len > 1)
-		return recording_cannot_merge();
+	if (destination && arguments->words->len > 1) {
+		TRY(recording_stop_and_merge(arguments_words(arguments), destination));
+		puts(destination);
+		return NULL;
+	}
 	if (!arguments->words->len) {
-		TRY(choose_session(&chosen));
+		TRY(choose_session(arguments, &chosen));
 		return stop_one(chosen, destination);
 	}
 	/* One that fails does not keep the others running. */
@@ -89,13 +112,81 @@ static struct error *run_stop(const struct arguments *arguments, int *exit_statu
 	return NULL;
 }
 
+/* A session may still have been started for this process, which reaches it as libxlens does. */
+static bool has_no_own_session(const struct error *error)
+{
+	return error && (error->kind == ERROR_NOT_FOUND || error->kind == ERROR_DENIED);
+}
+
 static struct error *run_mark(const struct arguments *arguments, int *exit_status)
 {
 	g_autoptr(GString) text = g_string_new(arguments_word(arguments, 0));
 
 	for (unsigned i = 1; i < arguments->words->len; i++)
 		g_string_append_printf(text, " %s", arguments_word(arguments, i));
-	return control_mark(text->str);
+	AUTO(error) *error = control_mark(text->str);
+
+	return has_no_own_session(error) && xlens_mark(text->str) ? NULL : take(error);
+}
+
+static struct error *set_paused(const struct arguments *arguments, const char *verb,
+				int (*as_program)(void))
+{
+	AUTO(message) *request = control_request(verb);
+
+	if (arguments->words->len)
+		return control_ask(arguments_word(arguments, 0), request, NULL);
+	AUTO(error) *error = control_ask_all(request);
+
+	if (!has_no_own_session(error) || !as_program()) {
+		/* A benchmark's script runs the same with no session. */
+		if (!error || error->kind != ERROR_NOT_FOUND)
+			return take(error);
+		console_say("%s", error->message);
+	}
+	return NULL;
+}
+
+static struct error *run_pause(const struct arguments *arguments, int *exit_status)
+{
+	return set_paused(arguments, "pause", xlens_pause);
+}
+
+static struct error *run_resume(const struct arguments *arguments, int *exit_status)
+{
+	return set_paused(arguments, "resume", xlens_resume);
+}
+
+static struct error *run_save(const struct arguments *arguments, int *exit_status)
+{
+	g_autofree char *name = NULL;
+	g_autofree char *path = NULL;
+
+	TRY(choose_session(arguments, &name));
+	TRY(recording_save(name, arguments_value(arguments, "output"), &path));
+	puts(path);
+	return NULL;
+}
+
+static char *join_lists(const struct arguments *arguments, const char *option)
+{
+	char *const *lists = arguments_all(arguments, option);
+
+	return lists ? g_strjoinv("+", (char **)lists) : NULL;
+}
+
+static struct error *run_update(const struct arguments *arguments, int *exit_status)
+{
+	AUTO_OPTIONS changes = { 0 };
+	g_autofree char *events = join_lists(arguments, "events");
+	g_autofree char *stacks = join_lists(arguments, "stacks");
+
+	if (!g_hash_table_size(arguments->values))
+		return error_new(ERROR_USAGE,
+				 "nothing is to change; `xlens update --help` lists what can");
+	TRY(recording_read_changeable(arguments, &changes));
+	TRY(choose_session(arguments, &changes.name));
+	return recording_update(changes.name, &changes, events, stacks);
 }
 
 static void append_session(struct table *table, const struct message *status)
@@ -147,6 +238,40 @@ const struct command_spec mark_command = {
 	.fewest_words = 1,
 	.most_words = ANY_NUMBER,
 	.run = run_mark,
+};
+
+const struct command_spec pause_command = {
+	.name = "pause",
+	.usage = "[NAME]",
+	.summary = "turn events off, in one session or in all of yours",
+	.most_words = 1,
+	.run = run_pause,
+};
+
+const struct command_spec resume_command = {
+	.name = "resume",
+	.usage = "[NAME]",
+	.summary = "turn them on again",
+	.most_words = 1,
+	.run = run_resume,
+};
+
+const struct command_spec save_command = {
+	.name = "save",
+	.usage = "[NAME] [-o FILE]",
+	.summary = "write a session's ring, or its trace so far, while it goes on",
+	.options = { save_specs },
+	.most_words = 1,
+	.run = run_save,
+};
+
+const struct command_spec update_command = {
+	.name = "update",
+	.usage = "[NAME] OPTIONS",
+	.summary = "change a session while it records",
+	.options = { changeable_specs },
+	.most_words = 1,
+	.run = run_update,
 };
 
 const struct command_spec sessions_command = {

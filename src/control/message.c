@@ -45,6 +45,25 @@ int64_t message_get_number(const struct message *message, const char *name)
 	return g_ascii_strtoll(message_get(message, name), NULL, 10);
 }
 
+struct message *message_of_error(struct error *error)
+{
+	struct message *message = message_new();
+
+	message_set(message, STATUS_ERROR, error->message);
+	message_set_number(message, STATUS_ERROR_KIND, error->kind);
+	error_free(error);
+	return message;
+}
+
+struct error *message_error(const struct message *message)
+{
+	const char *text = message_get(message, STATUS_ERROR);
+
+	return *text ? error_new((enum error_kind)message_get_number(message, STATUS_ERROR_KIND),
+				 "%s", text)
+		     : NULL;
+}
+
 static void encode_pair(void *name, void *value, void *out)
 {
 	encode_string(out, name);

@@ -4,7 +4,11 @@
  *
  *   request=status             the reply has the STATUS_* values
  *   request=mark text= time=   puts a mark in the trace
- *   request=stop               the reply, a status too, comes once the trace is closed
+ *   request=pause, resume      have taken effect when the reply, a status too, comes
+ *   request=flush              the same for putting all that has happened in the file
+ *   request=save path=         the reply has the `path` and `bytes` of the copy, once it is whole
+ *   request=update ...         with the values that are to change
+ *   request=stop path=         the reply comes once the trace is closed. A ring goes to `path`.
  *
  * A reply to a request that failed has `error`.
  */
@@ -27,8 +31,35 @@
 #define STATUS_CHUNKS "chunks"
 #define STATUS_BYTES "bytes"
 #define STATUS_BUFFER "buffer_bytes"
+#define STATUS_FREE_BUFFER "free_buffer_bytes"
+#define STATUS_BUFFER_KB "buffer_kb" /* this and the next two are 0 unless given in xperf's way */
+#define STATUS_FEWEST_BUFFERS "fewest_buffers"
+#define STATUS_MOST_BUFFERS "most_buffers"
+#define STATUS_LOST_STACKS "lost_stacks"
+#define STATUS_MODE "mode" /* a file mode, or the next */
+#define MODE_RING "Ring"
+#define STATUS_LIMIT "limit_bytes" /* of the file or the ring */
+#define STATUS_PATTERN "pattern"   /* the path that was asked for */
+#define STATUS_PART "part"	   /* the number of the file, in a series */
+#define STATUS_INTERVAL "interval_ns"
+#define STATUS_FLUSH "flush_ns"
+#define STATUS_SAVES "saves"
+#define STATUS_TRIGGERED "triggered" /* what became of the saves that triggers made, a line each   \
+				      */
+#define STATUS_IS_PAUSED "paused"
+#define STATUS_IS_FULL "full"
+#define STATUS_IS_REACHABLE "reachable" /* by libxlens */
 #define STATUS_HAS_ENDED "ended"
 #define STATUS_ERROR "error" /* why the session ended early */
+
+#define STATUS_ERROR_KIND "error_kind"
+
+/* An update also takes the path, the interval, the flush time and the buffers, as a status has
+ * them. */
+#define UPDATE_EVENTS "set_events"
+#define UPDATE_STACKS "set_stacks"
+#define UPDATE_RING "ring_bytes"
+#define UPDATE_MOST_FILE "most_file_bytes"
 
 enum {
 	LONGEST_MARK = 4096
@@ -46,6 +77,12 @@ void message_set_number(struct message *message, const char *name, int64_t value
 /* These give "" and 0 for a name that is absent. */
 const char *message_get(const struct message *message, const char *name);
 int64_t message_get_number(const struct message *message, const char *name);
+
+/* Takes `error`. */
+struct message *message_of_error(struct error *error);
+
+/* NULL if it has none. */
+struct error *message_error(const struct message *message);
 
 GByteArray *message_encode(const struct message *message);
 struct message *message_decode(GBytes *bytes);

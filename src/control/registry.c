@@ -6,10 +6,12 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include "base/files.h"
 #include "base/packet.h"
 
 #define NOTE_SUFFIX ".session"
 #define SOCKET_SUFFIX ".socket"
+#define INTERVAL_FILE "profile-interval"
 #define ROOT_FOLDER "/run/xlens"
 
 struct registration {
@@ -223,5 +225,26 @@ struct error *registry_connect(const char *name, int *socket)
 	if (!message_peer_is_trusted(fd))
 		return error_new(ERROR_DENIED, "%s is another user's socket", path);
 	*socket = take_fd(fd);
+	return NULL;
+}
+
+int64_t registry_read_interval(void)
+{
+	g_autofree char *folder = runtime_folder();
+	g_autofree char *text = file_read_text("%s/" INTERVAL_FILE, folder);
+
+	return text ? g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+struct error *registry_write_interval(int64_t interval_ns)
+{
+	g_autofree char *folder = runtime_folder();
+	g_autofree char *path = g_build_filename(folder, INTERVAL_FILE, NULL);
+	g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, interval_ns);
+
+	unlink(path);
+	if (interval_ns &&
+	    (g_mkdir_with_parents(folder, 0700) < 0 || !g_file_set_contents(path, text, -1, NULL)))
+		return error_from_errno("cannot write %s", path);
 	return NULL;
 }

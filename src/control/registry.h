@@ -40,3 +40,7 @@ struct error *registry_find(const char *name, struct message **note, bool *is_li
 void registry_forget(const char *name);
 
 struct error *registry_connect(const char *name, int *socket);
+
+/* xperf's sampling interval is the machine's, and holds for later sessions too. 0 is none. */
+int64_t registry_read_interval(void);
+struct error *registry_write_interval(int64_t interval_ns);

@@ -1,6 +1,7 @@
 #include "query/query.h"
 
 #include "query/filter.h"
+#include "trace/pauses.h"
 
 struct rows *query_range(struct model *model, const struct table_type *type,
 			 struct time_range range)
@@ -27,4 +28,11 @@ struct time_range query_covered(const struct model *model, struct time_range ran
 
 	return (struct time_range){ CLAMP(range.from_ns, 0, duration_ns),
 				    CLAMP(range.to_ns, 0, duration_ns) };
+}
+
+int64_t query_paused_ns(const struct model *model, struct time_range range)
+{
+	g_autoptr(GArray) pauses = trace_list_pauses(model->trace);
+
+	return stretches_within(pauses, range);
 }

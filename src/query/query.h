@@ -20,3 +20,6 @@ struct rows *query_range(struct model *model, const struct table_type *type,
 
 /* The part of `range` that the trace covers. */
 struct time_range query_covered(const struct model *model, struct time_range range);
+
+/* How much of the range the recording was paused for. */
+int64_t query_paused_ns(const struct model *model, struct time_range range);

@@ -1,5 +1,7 @@
 #include "query/usage.h"
 
+#include "trace/pauses.h"
+
 enum {
 	MOST_CELLS = 1 << 22
 };
@@ -15,8 +17,9 @@ double usage_percent(const struct usage *usage, size_t step, size_t cpu)
 {
 	struct time_range times = usage_step(usage, step);
 
-	return percent_of((double)usage->used_ns[step * usage->cpu_count + cpu],
-			  (double)(times.to_ns - times.from_ns));
+	return percent_of(
+		(double)usage->used_ns[step * usage->cpu_count + cpu],
+		(double)(times.to_ns - times.from_ns - stretches_within(usage->pauses, times)));
 }
 
 static void add_span(struct usage *usage, size_t cpu, int64_t from_ns, int64_t to_ns)
@@ -43,6 +46,7 @@ struct usage *usage_measure(const struct rows *rows, struct time_range range, in
 	step_ns = MAX(step_ns, length_ns / (MOST_CELLS / (int64_t)MAX(cpu_count, 1)) + 1);
 	*usage = (struct usage){ range, step_ns, (size_t)((length_ns + step_ns - 1) / step_ns),
 				 cpu_count };
+	usage->pauses = trace_list_pauses(rows->table->model->trace);
 	usage->used_ns = g_new0(int64_t, usage->step_count * cpu_count + 1);
 	for (size_t row = 0; row < rows->count; row++) {
 		int64_t from_ns = rows_get(rows, row, rows->time);
@@ -57,5 +61,6 @@ struct usage *usage_measure(const struct rows *rows, struct time_range range, in
 void usage_free(struct usage *usage)
 {
 	g_free(usage->used_ns);
+	g_array_unref(usage->pauses);
 	g_free(usage);
 }

@@ -9,6 +9,7 @@ struct usage {
 	size_t step_count;
 	size_t cpu_count;
 	int64_t *used_ns; /* by step, then by CPU */
+	GArray *pauses;
 };
 
 /* `rows` are spans with a `cpu`, and `range` lies within the trace. */
@@ -20,4 +21,5 @@ DEFINE_AUTO(usage)
 /* The last step may be short. */
 struct time_range usage_step(const struct usage *usage, size_t step);
 
+/* Of the part of the step that was not paused. */
 double usage_percent(const struct usage *usage, size_t step, size_t cpu);

@@ -156,15 +156,29 @@ void dispatch_hurry(struct dispatch *dispatch)
 	stacks_hurry(dispatch->stacks);
 }
 
-void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns)
+void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns, bool is_paused)
 {
 	stacks_write_hit_counts(dispatch->stacks, now_ns);
-	counter_source_poll(dispatch->counters, now_ns);
+	if (!is_paused)
+		counter_source_poll(dispatch->counters, now_ns);
 }
 
-void dispatch_finish(struct dispatch *dispatch, int64_t end_ns)
+void dispatch_finish(struct dispatch *dispatch, int64_t end_ns, bool is_paused)
 {
 	uring_source_finish(dispatch->uring);
 	disk_source_finish(dispatch->disks);
-	dispatch_write_counts(dispatch, end_ns - 1);
+	dispatch_write_counts(dispatch, end_ns - 1, is_paused);
+}
+
+void dispatch_hold(const struct dispatch *dispatch, struct holdings *holdings)
+{
+	names_hold(dispatch->names, holdings);
+	uring_source_hold(dispatch->uring, holdings);
+	disk_source_hold(dispatch->disks, holdings);
+}
+
+void dispatch_forget(struct dispatch *dispatch, const struct definition_set *kept)
+{
+	stacks_forget(dispatch->stacks, kept);
+	call_source_forget(dispatch->calls, kept);
 }

@@ -32,7 +32,10 @@ void dispatch_record(struct dispatch *dispatch, const struct record *record);
 /* From now on no user stack is walked, and each counts as lost. */
 void dispatch_hurry(struct dispatch *dispatch);
 
-void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns);
+void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns, bool is_paused);
 
 /* Writes the last counts, and the I/O that is still under way. */
-void dispatch_finish(struct dispatch *dispatch, int64_t end_ns);
+void dispatch_finish(struct dispatch *dispatch, int64_t end_ns, bool is_paused);
+
+void dispatch_hold(const struct dispatch *dispatch, struct holdings *holdings);
+void dispatch_forget(struct dispatch *dispatch, const struct definition_set *kept);

@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <glib-unix.h>
 #include <sys/epoll.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/files.h"
 #include "record/dispatch.h"
 #include "record/machine.h"
+#include "record/pauses.h"
 #include "record/processes/processes.h"
+#include "record/programs.h"
 #include "record/sources/io/faults.h"
 #include "record/sources/lifetimes.h"
 #include "record/sources/losses.h"
@@ -18,6 +21,7 @@
 
 #define LONGEST_ROUND_NS (100 * NS_PER_MS)
 #define CENSUS_WAITS_FOR_ROOM_NS (400 * NS_PER_MS)
+#define CATCH_UP_WITHIN_NS NS_PER_S
 #define FINISH_STACKS_WITHIN_NS (500 * NS_PER_MS)
 
 enum {
@@ -25,6 +29,8 @@ enum {
 	TICK_MS = 100,
 	/* A perf map has no times, so it must be read soon after the samples that it names. */
 	JIT_TICK_MS = 20,
+	/* A program does not say when it resumes, and the census should follow soon. */
+	PAUSED_TICK_MS = 10,
 	URGENT_TICK_MS = 1,
 	/*
 	 * Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
@@ -40,8 +46,10 @@ enum {
 struct recorder {
 	const struct recording_options *options;
 	int64_t start_ns;
-	int64_t end_ns;
+	int64_t read_ns;
 	struct trace_writer *writer;
+	struct pauses pauses;
+	struct programs *programs; /* may be NULL */
 
 	struct probes *probes;
 	struct mapping_source *mappings;
@@ -80,12 +88,15 @@ static void read_changes(struct recorder *recorder)
 }
 
 /* Each event must meet its process as it was then, so it goes between the changes around it. */
-static void read_events(struct recorder *recorder)
+void recorder_read(struct recorder *recorder)
 {
 	struct event_rings *rings = probes_event_rings(recorder->probes);
 	int64_t began_ns = clock_now_ns();
+	uint64_t chunks = trace_writer_totals(recorder->writer).chunks;
 	struct record record;
 
+	if (recorder->start_ns && pauses_write_new(&recorder->pauses))
+		recorder->needs_census |= !!(recorder->options->flags.events & FLAG_CSWITCH);
 	read_changes(recorder);
 	names_drain(recorder->names);
 	/* Before the events around a gap, so that no prefix of the file has those without it. */
@@ -95,16 +106,28 @@ static void read_events(struct recorder *recorder)
 	for (unsigned count = 1; !recorder->is_behind && event_rings_next(rings, began_ns, &record);
 	     count++) {
 		processes_advance(recorder->processes, (int64_t)record.event->time_ns);
+		recorder->read_ns = (int64_t)record.event->time_ns;
 		dispatch_record(recorder->dispatch, &record);
-		/*
-		 * However fast events come, a round ends, so that flushes and requests get a turn.
+		/* However fast events come, a round ends, so that requests and the file get a turn.
 		 */
 		if (record.capture || count % EVENTS_PER_TIME_CHECK == 0)
-			recorder->is_behind = clock_now_ns() - began_ns > LONGEST_ROUND_NS;
+			recorder->is_behind =
+				clock_now_ns() - began_ns > LONGEST_ROUND_NS ||
+				trace_writer_totals(recorder->writer).chunks != chunks;
 	}
 	if (!recorder->is_behind)
-		processes_advance(recorder->processes, began_ns);
+		processes_advance(recorder->processes, recorder->read_ns = began_ns);
 	namer_dispatch(recorder->namer);
+}
+
+/* In a flood it can only try. */
+static void read_up_to_now(struct recorder *recorder)
+{
+	int64_t now_ns = clock_now_ns();
+
+	do
+		recorder_read(recorder);
+	while (recorder->read_ns < now_ns && clock_now_ns() - now_ns < CATCH_UP_WITHIN_NS);
 }
 
 /*
@@ -125,8 +148,8 @@ static void take_census(struct recorder *recorder, uint32_t tid, bool takes_stac
 	       (count < 0 && errno == EAGAIN))
 		if (event_rings_are_filling(probes_event_rings(recorder->probes)) &&
 		    clock_now_ns() < deadline_ns)
-			read_events(recorder);
-	read_events(recorder);
+			recorder_read(recorder);
+	recorder_read(recorder);
 }
 
 static void count_all_threads(struct recorder *recorder)
@@ -138,11 +161,24 @@ static void count_all_threads(struct recorder *recorder)
 	recorder->next_census_ns = began_ns + (clock_now_ns() - began_ns) * CENSUS_COST_SHARE;
 }
 
+struct error *recorder_set_interval(struct recorder *recorder, int64_t interval_ns)
+{
+	struct sampler *sampler = NULL;
+
+	if (!recorder->sampler)
+		return NULL;
+	TRY(sampler_open(probes_sample_program(recorder->probes), interval_ns, &sampler));
+	sampler_free(recorder->sampler);
+	recorder->sampler = sampler;
+	read_up_to_now(recorder); /* the last samples that have the old weight */
+	sampler_start(sampler);
+	return NULL;
+}
+
 /* A CPU's perf events die when it goes offline. If new ones cannot be had, the old ones stay. */
 static void arm_new_cpus(struct recorder *recorder)
 {
 	struct mapping_source *mappings = NULL;
-	struct sampler *sampler = NULL;
 
 	error_free(fault_events_arm(recorder->faults));
 	if (recorder->mappings)
@@ -153,20 +189,16 @@ static void arm_new_cpus(struct recorder *recorder)
 		recorder->mappings = mappings;
 		processes_recover(recorder->processes);
 	}
-	if (recorder->sampler)
-		error_free(sampler_open(probes_sample_program(recorder->probes),
-					recorder->options->interval_ns, &sampler));
-	if (sampler) {
-		sampler_free(recorder->sampler);
-		recorder->sampler = sampler;
-		sampler_start(sampler);
-	}
+	error_free(recorder_set_interval(recorder, recorder->options->interval_ns));
 }
 
 static unsigned next_tick_ms(const struct recorder *recorder)
 {
 	if (recorder->library_ticks_left || recorder->is_behind)
 		return URGENT_TICK_MS;
+	if (recorder->pauses.is_paused && recorder->programs &&
+	    programs_are_connected(recorder->programs))
+		return PAUSED_TICK_MS;
 	return dispatch_news(recorder->dispatch)->has_met_jit ? JIT_TICK_MS : TICK_MS;
 }
 
@@ -175,14 +207,14 @@ static gboolean on_tick(void *context)
 	struct recorder *recorder = context;
 	struct dispatch_news *news = dispatch_news(recorder->dispatch);
 
-	read_events(recorder);
+	recorder_read(recorder);
 	if (news->has_new_cpu) {
 		news->has_new_cpu = false;
 		arm_new_cpus(recorder);
 	}
 	/* Without this, a thread that stays blocked would be in doubt for the rest of the trace. */
 	if (recorder->needs_census && !recorder->has_gap && !recorder->is_behind &&
-	    clock_now_ns() > recorder->next_census_ns)
+	    !recorder->pauses.is_paused && clock_now_ns() > recorder->next_census_ns)
 		count_all_threads(recorder);
 	recorder->library_ticks_left -= recorder->library_ticks_left > 0;
 	recorder->tick = g_timeout_add(next_tick_ms(recorder), on_tick, recorder);
@@ -219,7 +251,9 @@ static void describe_session(struct recorder *recorder)
 	g_autofree char *flags = flags_format(kernel_flags, options->flags.events);
 	g_autofree char *stacks = flags_format(stackwalk_flags, options->flags.stacks);
 	g_autofree char *boot_id = file_read_text("/proc/sys/kernel/random/boot_id");
+	struct stat namespace = { 0 };
 
+	stat("/proc/self/ns/pid", &namespace);
 	trace_write(writer, EVENT_SESSION,
 		    recorder->start_ns, [SESSION_NAME] = trace_write_string(writer, options->name),
 		    [SESSION_SCOPE] = trace_write_string(writer, scope),
@@ -231,7 +265,8 @@ static void describe_session(struct recorder *recorder)
 		    [SESSION_INTERVAL] = recorder->sampler ? options->interval_ns : 0,
 		    [SESSION_WALL_CLOCK] = recorder->start_ns - clock_convert_ns(CLOCK_REALTIME, 0),
 		    [SESSION_BOOT_ID] = trace_write_string(writer, boot_id),
-		    [SESSION_RECORDER] = trace_write_string(writer, "xlens " XLENS_VERSION));
+		    [SESSION_RECORDER] = trace_write_string(writer, "xlens " XLENS_VERSION),
+		    [SESSION_PID_NAMESPACE] = (uint32_t) namespace.st_ino);
 }
 
 static struct error *open_sources(struct recorder *recorder)
@@ -253,18 +288,35 @@ static struct error *open_sources(struct recorder *recorder)
 	return watch_rings(recorder);
 }
 
-struct error *recorder_start(const struct recording_options *options, int fd, struct recorder **out)
+static void on_program_mark(void *recorder, int64_t time_ns, uint32_t tid, const char *text)
+{
+	recorder_mark(recorder, time_ns, tid, text);
+}
+
+static void open_gate(struct recorder *recorder)
+{
+	int fd;
+	struct gate *gate = probes_gate(recorder->probes, &fd);
+
+	gate->takes_mark_stacks = recorder->options->flags.stacks & STACKS_MARK;
+	gate_set(gate, recorder->options->is_paused, clock_now_ns);
+	recorder->pauses = (struct pauses){ gate, recorder->writer };
+}
+
+struct error *recorder_start(const struct recording_options *options, struct trace_writer *writer,
+			     struct recorder **out)
 {
 	AUTO(recorder) *recorder = g_new0(struct recorder, 1);
 
 	recorder->options = options;
 	recorder->wake_fd = -1;
-	recorder->writer = trace_writer_new(fd);
+	recorder->writer = writer;
 	recorder->changes = change_queue_new();
 	recorder->namer = namer_new(recorder->writer);
 	recorder->processes = processes_new(recorder->writer, recorder->changes,
 					    options->flags.events & FLAG_LOADER);
 	TRY(open_sources(recorder));
+	open_gate(recorder);
 
 	/* Changes flow already, so nothing can fall between this list and them. */
 	g_autoptr(GArray) existing = scope_list_processes(&options->scope);
@@ -275,12 +327,15 @@ struct error *recorder_start(const struct recording_options *options, int fd, st
 	probes_set_recording(recorder->probes, true);
 	if (!options->scope.is_command)
 		count_all_threads(recorder);
-	recorder->start_ns = clock_now_ns();
+	recorder->start_ns = recorder->read_ns = recorder->pauses.last_ns = clock_now_ns();
 	if (recorder->sampler)
 		sampler_start(recorder->sampler);
 	describe_session(recorder);
 	machine_describe(recorder->writer, recorder->start_ns);
 	dispatch_begin(recorder->dispatch, recorder->start_ns);
+	pauses_write_new(&recorder->pauses);
+	recorder->programs =
+		programs_listen(&options->scope, recorder->probes, on_program_mark, recorder);
 	TRY(trace_writer_flush(recorder->writer));
 	*out = take(recorder);
 	return NULL;
@@ -288,6 +343,7 @@ struct error *recorder_start(const struct recording_options *options, int fd, st
 
 static void close_sources(struct recorder *recorder)
 {
+	g_clear_pointer(&recorder->programs, programs_free);
 	g_clear_handle_id(&recorder->tick, g_source_remove);
 	g_clear_handle_id(&recorder->wake_watch, g_source_remove);
 	fd_close(&recorder->wake_fd);
@@ -306,7 +362,6 @@ void recorder_free(struct recorder *recorder)
 	processes_free(recorder->processes);
 	namer_free(recorder->namer);
 	change_queue_free(recorder->changes);
-	trace_writer_free(recorder->writer);
 	g_free(recorder);
 }
 
@@ -339,43 +394,93 @@ void recorder_mark(struct recorder *recorder, int64_t time_ns, uint32_t tid, con
 		    [MARK_TID] = stack ? tid : 0, [MARK_STACK] = stack);
 }
 
-struct error *recorder_flush(struct recorder *recorder)
+void recorder_set_paused(struct recorder *recorder, bool is_paused)
 {
-	int64_t now_ns = clock_now_ns();
+	gate_set(recorder->pauses.gate, is_paused, clock_now_ns);
+	g_source_remove(recorder->tick);
+	on_tick(recorder);
+}
 
-	dispatch_write_counts(recorder->dispatch, now_ns);
-	if (losses_write_counts(recorder->losses, now_ns) || recorder->has_lost_lifetimes)
+void recorder_tidy(struct recorder *recorder)
+{
+	recorder_read(recorder);
+	dispatch_write_counts(recorder->dispatch, recorder->read_ns, recorder->pauses.is_paused);
+	if (losses_write_counts(recorder->losses, clock_now_ns()) || recorder->has_lost_lifetimes)
 		processes_recover(recorder->processes);
 	recorder->has_lost_lifetimes = false;
 	processes_tidy(recorder->processes);
-	return trace_writer_flush(recorder->writer);
 }
 
-struct error *recorder_finish(struct recorder *recorder)
+void recorder_catch_up(struct recorder *recorder)
 {
+	if (recorder->programs)
+		programs_drain(recorder->programs);
+	read_up_to_now(recorder);
+	recorder->has_lost_lifetimes |= losses_write_counts(recorder->losses, recorder->read_ns);
+	recorder_catch_up_names(recorder);
+}
+
+void recorder_catch_up_names(struct recorder *recorder)
+{
+	processes_catch_up(recorder->processes);
+	namer_catch_up(recorder->namer);
+}
+
+void recorder_finish(struct recorder *recorder)
+{
+	if (recorder->programs)
+		programs_drain(recorder->programs);
+	g_clear_pointer(&recorder->programs, programs_free);
 	if (recorder->sampler)
 		sampler_stop(recorder->sampler);
-	recorder->end_ns = clock_now_ns();
+	int64_t end_ns = clock_now_ns();
+
 	probes_set_recording(recorder->probes, false);
 	probes_list_open_calls(recorder->probes);
 	do {
-		if (clock_now_ns() - recorder->end_ns > FINISH_STACKS_WITHIN_NS)
+		if (clock_now_ns() - end_ns > FINISH_STACKS_WITHIN_NS)
 			dispatch_hurry(recorder->dispatch);
-		read_events(recorder);
+		recorder_read(recorder);
 	} while (recorder->is_behind);
-	losses_write_counts(recorder->losses, recorder->end_ns);
-	dispatch_finish(recorder->dispatch, recorder->end_ns);
-	processes_finish(recorder->processes);
-	TRY(trace_writer_flush(recorder->writer));
+	losses_write_counts(recorder->losses, end_ns);
+	dispatch_finish(recorder->dispatch, end_ns, recorder->pauses.is_paused);
+	processes_catch_up(recorder->processes);
+	/* So that a kill during the wait for names loses no event. A failure shows at the close. */
+	error_free(trace_writer_flush(recorder->writer));
 	namer_finish(recorder->namer);
-	return trace_writer_finish(recorder->writer, recorder->end_ns);
+	recorder->read_ns = end_ns;
+}
+
+GArray *recorder_list_processes(const struct recorder *recorder)
+{
+	GArray *pids = g_array_new(false, false, sizeof(uint32_t));
+
+	processes_list_running(recorder->processes, pids);
+	return pids;
+}
+
+void recorder_hold(const struct recorder *recorder, struct holdings *holdings)
+{
+	trace_writer_add_pinned(recorder->writer, holdings->definitions);
+	processes_hold(recorder->processes, holdings);
+	namer_hold(recorder->namer, holdings);
+	dispatch_hold(recorder->dispatch, holdings);
+}
+
+void recorder_forget(struct recorder *recorder, const struct definition_set *kept)
+{
+	processes_forget(recorder->processes, kept);
+	dispatch_forget(recorder->dispatch, kept);
 }
 
 struct recorder_status recorder_status(const struct recorder *recorder)
 {
 	return (struct recorder_status){
-		.totals = trace_writer_totals(recorder->writer),
-		.elapsed_ns = (recorder->end_ns ?: clock_now_ns()) - recorder->start_ns,
+		.start_ns = recorder->start_ns,
+		.read_ns = recorder->read_ns,
 		.buffer_bytes = probes_buffer_bytes(recorder->probes),
+		.free_buffer_bytes = event_rings_free_bytes(probes_event_rings(recorder->probes)),
+		.is_paused = recorder->pauses.gate->change_count % 2,
+		.has_programs_door = recorder->programs,
 	};
 }

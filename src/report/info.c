@@ -1,6 +1,7 @@
 #include "report/info.h"
 
 #include "base/text.h"
+#include "query/query.h"
 #include "report/description.h"
 #include "report/formats/json.h"
 #include "report/quality.h"
@@ -17,6 +18,7 @@ static const struct column summary_columns[] = {
 	{ "start_time", COLUMN_TEXT, 6 },
 	{ "bytes", COLUMN_NUMBER, 7 },
 	{ "format_version", COLUMN_NUMBER, 8 },
+	{ "paused_ns", COLUMN_NS, 9 },
 	{ 0 },
 };
 
@@ -52,7 +54,7 @@ static struct rows *summarise(struct model *model, const struct description *des
 	table_append(table, (int64_t)summary->events, lost, summary->duration_ns,
 		     description_number(description->machine, "cpus"), summary->is_complete,
 		     summary->damaged_chunks, model_intern(model, start), (int64_t)summary->bytes,
-		     summary->version);
+		     summary->version, query_paused_ns(model, ALL_TIME));
 	return rows_adopt(table);
 }
 

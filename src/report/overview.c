@@ -23,6 +23,7 @@ struct overview {
 	const struct report_request *request;
 	struct description *description;
 	int64_t duration_ns;
+	int64_t paused_ns;
 	int64_t cpu_ns;
 	const struct rows *work;
 	const struct rows *processes;
@@ -46,12 +47,16 @@ static void write_summary(const struct overview *overview)
 	g_autofree char *duration = time_format(overview->duration_ns);
 	g_autofree char *cpu_time = time_format(overview->cpu_ns);
 	g_autofree char *interval = time_format(description_number(session, "interval_ns"));
+	g_autofree char *paused_time = time_format(overview->paused_ns);
+	g_autofree char *paused =
+		overview->paused_ns ? g_strdup_printf(" (paused for %s)", paused_time) : NULL;
 	g_autofree char *first =
-		g_strdup_printf("%s: %s, %" PRId64 " CPUs, scope: %s", overview->request->path,
-				duration, cpus, description_text(session, "scope"));
+		g_strdup_printf("%s: %s%s, %" PRId64 " CPUs, scope: %s", overview->request->path,
+				duration, paused ?: "", cpus, description_text(session, "scope"));
 	g_autofree char *second = g_strdup_printf(
 		"CPU time %s (%.0f%% of all CPUs) in %zu samples, one every %s by %s", cpu_time,
-		percent_of((double)overview->cpu_ns, (double)overview->duration_ns * (double)cpus),
+		percent_of((double)overview->cpu_ns,
+			   (double)(overview->duration_ns - overview->paused_ns) * (double)cpus),
 		overview->work->count, interval, description_text(session, "sampler"));
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -114,6 +119,7 @@ static void write_json(const struct overview *overview)
 
 	json_begin_object(json);
 	json_integer(json_key(json, "duration_ns"), overview->duration_ns);
+	json_integer(json_key(json, "paused_ns"), overview->paused_ns);
 	json_integer(json_key(json, "cpus"),
 		     description_number(overview->description->machine, "cpus"));
 	json_integer(json_key(json, "count"), (int64_t)overview->work->count);
@@ -175,6 +181,7 @@ struct error *overview_write(const struct report_request *request, const struct 
 		.request = request,
 		.description = description,
 		.duration_ns = covered.to_ns - covered.from_ns,
+		.paused_ns = query_paused_ns(request->model, covered),
 		.cpu_ns = rows_sum(processes, "weight_ns"),
 		.work = work,
 		.processes = processes,

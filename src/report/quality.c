@@ -14,8 +14,9 @@
 #define LOW_WHOLE_PERCENT 95.0
 #define NOTABLE_PERCENT 0.5
 
-#define LONGER_INTERVAL                                                                            \
-	"The recorder fell behind: lengthen --interval, record fewer flags or stacks, or narrow the scope."
+#define OVERLOAD_REMEDY                                                                            \
+	"The recorder fell behind: raise --buffer-size (xperf's -BufferSize or -MaxBuffers), "     \
+	"lengthen --interval, record fewer flags or stacks, or narrow the scope."
 
 enum {
 	MOST_MODULES_NAMED = 3
@@ -57,7 +58,22 @@ static void assess_file(struct table *table)
 	if (summary->damaged_chunks)
 		quality_add(table, "damaged_chunks", summary->damaged_chunks, true, damage,
 			    "Their events are missing; copy the file again if you can.");
-	quality_add(table, "lost_events", lost, lost > 0, losses, lost ? LONGER_INTERVAL : NULL);
+	quality_add(table, "lost_events", lost, lost > 0, losses, lost ? OVERLOAD_REMEDY : NULL);
+}
+
+/* Stacks are given up first, so they can be lost where no event is. */
+static void assess_lost_stacks(struct table *table)
+{
+	AUTO(rows) *losses = query_range(table->model, &losses_table, ALL_TIME);
+
+	error_free(rows_keep_where(losses, "kind=stacks"));
+	int64_t lost = rows_sum(losses, "lost");
+	g_autofree char *message =
+		g_strdup_printf("Events that lost their stacks: %" PRId64 ".", lost);
+
+	if (lost)
+		quality_add(table, "lost_stacks", lost, true, message,
+			    quality_lost_events(table->model) ? NULL : OVERLOAD_REMEDY);
 }
 
 static const char *cut_remedy(const struct code_module *module, bool has_module)
@@ -87,7 +103,7 @@ static char *explain_cuts(const struct rows *ends, size_t row)
 	default:
 		if (trace_summary(model->trace)->damaged_chunks)
 			return g_strdup("Most cut ones were in the damaged chunks.");
-		return g_strdup("Most cut ones were lost, or swapped out. " LONGER_INTERVAL);
+		return g_strdup("Most cut ones were lost, or swapped out. " OVERLOAD_REMEDY);
 	}
 }
 
@@ -207,6 +223,7 @@ struct rows *quality_assess(struct model *model, const struct rows *rows)
 	struct table *table = table_new(model, columns);
 
 	assess_file(table);
+	assess_lost_stacks(table);
 	schedule_quality_of_trace(table);
 	if (rows && table_column(rows->table, "state"))
 		schedule_quality_of_spans(table, rows);

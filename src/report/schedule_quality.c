@@ -5,7 +5,7 @@
 #include "query/group.h"
 #include "report/quality.h"
 #include "tables/schedule/spans.h"
-#include "tables/schedule/stretches.h"
+#include "trace/pauses.h"
 
 static const struct column remembered_columns[] = {
 	{ "part", COLUMN_KEYWORD, 0 },
@@ -40,23 +40,20 @@ struct rows *remembered_stacks_count(struct model *model)
 	return rows_adopt(table);
 }
 
-static void assess_suspends(struct table *quality)
+/* Takes `stretches`. */
+static void assess_breaks(struct table *quality, GArray *stretches, const char *name,
+			  const char *what, const char *remedy)
 {
-	g_autoptr(GArray) sleeps = stretches_suspended(quality->model);
-	const struct time_range *all = (const struct time_range *)sleeps->data;
-	int64_t total_ns = 0;
+	g_autoptr(GArray) breaks = stretches;
 
-	if (!sleeps->len)
+	if (!breaks->len)
 		return;
-	for (unsigned i = 0; i < sleeps->len; i++)
-		total_ns += all[i].to_ns - all[i].from_ns;
-	g_autofree char *total = time_format(total_ns);
-	g_autofree char *first = time_format(all->from_ns);
-	g_autofree char *message =
-		g_strdup_printf("The machine was suspended for %s, %s %s.", total,
-				sleeps->len > 1 ? "first at" : "from", first);
+	g_autofree char *total = time_format(stretches_within(breaks, ALL_TIME));
+	g_autofree char *first = time_format(g_array_index(breaks, struct time_range, 0).from_ns);
+	g_autofree char *message = g_strdup_printf("%s for %s, %s %s.", what, total,
+						   breaks->len > 1 ? "first at" : "from", first);
 
-	quality_add(quality, "suspended", sleeps->len, false, message, NULL);
+	quality_add(quality, name, breaks->len, false, message, remedy);
 }
 
 static void assess_hotplug(struct table *quality)
@@ -68,7 +65,8 @@ static void assess_hotplug(struct table *quality)
 	for (size_t row = 0; row < changes->count; row++) {
 		int64_t change = events_get(changes, row, PRESENCE_CHANGE);
 
-		if ((change != PRESENCE_OFFLINE && change != PRESENCE_ONLINE) || count++)
+		if ((change != PRESENCE_OFFLINE && change != PRESENCE_ONLINE) ||
+		    events_get(changes, row, EVENT_TIME) < 0 || count++)
 			continue;
 		g_autofree char *time = time_format(events_get(changes, row, EVENT_TIME));
 
@@ -88,7 +86,10 @@ void schedule_quality_of_trace(struct table *quality)
 	g_autofree char *message =
 		g_strdup_printf("Remembered stacks that were wrong: %" PRId64 ".", wrong);
 
-	assess_suspends(quality);
+	assess_breaks(quality, trace_list_suspends(quality->model->trace), "suspended",
+		      "The machine was suspended", NULL);
+	assess_breaks(quality, trace_list_pauses(quality->model->trace), "paused",
+		      "The recording was paused", "Shares of CPUs leave that time out.");
 	assess_hotplug(quality);
 	if (wrong)
 		quality_add(quality, "wrong_stacks", wrong, true, message,

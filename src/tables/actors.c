@@ -1,7 +1,7 @@
 #include "tables/actors.h"
 
 #include "base/sorted.h"
-#include "tables/timeline.h"
+#include "trace/timeline.h"
 
 enum {
 	LONGEST_FORMER_NAMES = 200
@@ -329,7 +329,7 @@ struct actors *actors_load(struct model *model)
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
 	};
 	g_array_append_val(actors->runs, unknown);
-	timeline_replay(model, kinds, G_N_ELEMENTS(kinds), replay_moment, &replay);
+	timeline_replay(model->trace, kinds, G_N_ELEMENTS(kinds), replay_moment, &replay);
 	id_map_clear(&replay.latest_threads);
 	return actors;
 }

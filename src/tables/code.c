@@ -7,7 +7,7 @@ static void load_modules(struct code *code, struct model *model)
 	AUTO(events) *events = trace_read(model->trace, EVENT_MODULE, ALL_TIME);
 	AUTO(events) *contents = trace_read(model->trace, EVENT_MODULE_CONTENT, ALL_TIME);
 
-	code->modules = model_id_array(model, events, sizeof(struct code_module), 1);
+	code->modules = model_id_array(events, sizeof(struct code_module), 1);
 	for (size_t row = 0; row < events->count; row++) {
 		int64_t id = events_get(events, row, DEFINITION_ID);
 
@@ -36,7 +36,7 @@ static void load_frames(struct code *code, struct model *model)
 {
 	AUTO(events) *events = trace_read(model->trace, EVENT_FRAME, ALL_TIME);
 
-	code->frames = model_id_array(model, events, sizeof(struct code_frame), 1);
+	code->frames = model_id_array(events, sizeof(struct code_frame), 1);
 	for (size_t row = 0; row < events->count; row++) {
 		int64_t id = events_get(events, row, DEFINITION_ID);
 		int64_t module = events_get(events, row, FRAME_MODULE);
@@ -166,7 +166,7 @@ static void load_stacks(struct code *code, struct model *model)
 	AUTO(events) *events = trace_read(model->trace, EVENT_STACK, ALL_TIME);
 	AUTO_ID_MAP path_ids = { 0 };
 
-	code->stacks = model_id_array(model, events, sizeof(struct code_stack), STACK_FIRST_ID);
+	code->stacks = model_id_array(events, sizeof(struct code_stack), STACK_FIRST_ID);
 	for (unsigned id = 0; id < code->stacks->len; id++)
 		*code_stack(code, id) = root_stack(id);
 	for (size_t row = 0; row < events->count; row++) {

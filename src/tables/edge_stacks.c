@@ -46,7 +46,8 @@ struct edge_stacks *edge_stacks_load(struct model *model, enum lifetime_edge sta
 					g_new0(struct edges,
 					       MAX(actors->runs->len, actors->threads->len + 1)) };
 	model_code(model);
-	timeline_replay(model, &(enum event_kind){ EVENT_LIFETIME_STACK }, 1, note_moment, stacks);
+	timeline_replay(model->trace, &(enum event_kind){ EVENT_LIFETIME_STACK }, 1, note_moment,
+			stacks);
 	return stacks;
 }
 

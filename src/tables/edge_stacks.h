@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tables/columns.h"
-#include "tables/timeline.h"
+#include "trace/timeline.h"
 
 /* A stack belongs to the actor that caused the change, as a parent causes a birth. */
 struct edges {

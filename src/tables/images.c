@@ -2,7 +2,7 @@
 #include "tables/catalog.h"
 #include "tables/code.h"
 #include "tables/edge_stacks.h"
-#include "tables/timeline.h"
+#include "trace/timeline.h"
 
 enum {
 	RUN = LIFETIME_VECTOR_COUNT,
@@ -136,7 +136,7 @@ static void fill(struct table *table, struct time_range range)
 
 	model_actors(table->model);
 	model_code(table->model);
-	timeline_replay(table->model, kinds, G_N_ELEMENTS(kinds), replay_moment, &replay);
+	timeline_replay(table->model->trace, kinds, G_N_ELEMENTS(kinds), replay_moment, &replay);
 	id_map_clear(&replay.loaded);
 	for (unsigned i = 0; i < images->len; i++) {
 		const struct image *image = &g_array_index(images, struct image, i);

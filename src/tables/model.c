@@ -3,23 +3,15 @@
 #include "tables/actors.h"
 #include "tables/code.h"
 
-enum {
-	MOST_LOST_DEFINITIONS = 1 << 22
-};
-
-GArray *model_id_array(const struct model *model, const struct events *definitions, size_t size,
-		       uint32_t reserved)
+GArray *model_id_array(const struct events *definitions, size_t size, uint32_t reserved)
 {
-	bool is_damaged = trace_summary(model->trace)->damaged_chunks;
-	int64_t limit =
-		(int64_t)definitions->count + reserved + (is_damaged ? MOST_LOST_DEFINITIONS : 0);
 	GArray *array = g_array_new(false, true, size);
 	int64_t count = reserved;
 
 	for (size_t row = 0; row < definitions->count; row++) {
 		int64_t id = events_get(definitions, row, DEFINITION_ID);
 
-		if (id < limit)
+		if (id < events_id_limit(definitions))
 			count = MAX(count, id + 1);
 	}
 	return g_array_set_size(array, count);
@@ -29,7 +21,7 @@ static void load_strings(struct model *model)
 {
 	AUTO(events) *strings = trace_read(model->trace, EVENT_STRING, ALL_TIME);
 
-	model->string_ids = model_id_array(model, strings, sizeof(uint32_t), 1);
+	model->string_ids = model_id_array(strings, sizeof(uint32_t), 1);
 	for (size_t row = 0; row < strings->count; row++) {
 		int64_t id = events_get(strings, row, DEFINITION_ID);
 		struct cursor bytes = events_bytes(strings, row, STRING_BYTES);

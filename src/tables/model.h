@@ -51,9 +51,5 @@ static inline const char *model_text(const struct model *model, int64_t id)
 	return string_pool_text(model->strings, (uint32_t)id);
 }
 
-/*
- * A zeroed array with a place for each id that `definitions` defines, and at least `reserved`.
- * Damage leaves holes among the ids. Those beyond any that damage could explain get no place.
- */
-GArray *model_id_array(const struct model *model, const struct events *definitions, size_t size,
-		       uint32_t reserved);
+/* A zeroed array with a place for each id that `definitions` defines, and at least `reserved`. */
+GArray *model_id_array(const struct events *definitions, size_t size, uint32_t reserved);

@@ -2,7 +2,8 @@
 #include "base/id_map.h"
 #include "tables/catalog.h"
 #include "tables/schedule/doubts.h"
-#include "tables/timeline.h"
+#include "trace/pauses.h"
+#include "trace/timeline.h"
 
 struct setting {
 	int64_t from_ns;
@@ -15,6 +16,7 @@ struct setting {
 struct replay {
 	struct table *table;
 	struct doubts *doubts;
+	GArray *pauses;
 	GArray *settings;     /* the open ones */
 	struct id_map places; /* in `settings`, plus one; by CPU and kind of event */
 };
@@ -33,6 +35,9 @@ static void end_setting(struct replay *replay, const struct setting *setting, in
 {
 	int64_t doubt_ns = doubts_first(replay->doubts, (uint32_t)setting->cpu, setting->from_ns);
 	int64_t from_ns = MAX(setting->from_ns, 0);
+	const struct time_range *pause = stretches_next(replay->pauses, from_ns);
+
+	doubt_ns = pause ? MIN(doubt_ns, pause->from_ns) : doubt_ns;
 
 	if ((setting->name || setting->khz > 0) && from_ns < MIN(time_ns, doubt_ns))
 		table_append(replay->table, from_ns, MIN(time_ns, doubt_ns) - from_ns, setting->cpu,
@@ -65,10 +70,11 @@ static void change_setting(struct replay *replay, const struct moment *moment)
 static void fill(struct table *table, struct time_range range)
 {
 	static const enum event_kind kinds[] = { EVENT_CPU_IDLE, EVENT_CPU_FREQUENCY };
-	AUTO(timeline) *timeline = timeline_load(table->model, kinds, G_N_ELEMENTS(kinds));
+	AUTO(timeline) *timeline = timeline_load(table->model->trace, kinds, G_N_ELEMENTS(kinds));
 	AUTO(doubts) *doubts = doubts_load(table->model);
 	g_autoptr(GArray) settings = g_array_new(false, false, sizeof(struct setting));
-	struct replay replay = { table, doubts, settings };
+	g_autoptr(GArray) pauses = trace_list_pauses(table->model->trace);
+	struct replay replay = { table, doubts, pauses, settings };
 
 	for (struct moment moment; timeline_next(timeline, &moment);)
 		change_setting(&replay, &moment);

@@ -30,6 +30,22 @@ void chunk_encode_header(GByteArray *out, const struct chunk *chunk)
 	encode_le(out, chunk_checksum(out->data + start, CHECKED_HEADER_SIZE), 4);
 }
 
+GByteArray *chunk_encode_end(uint64_t index_offset, int64_t end_ns)
+{
+	g_autoptr(GByteArray) payload = g_byte_array_new();
+	GByteArray *out = g_byte_array_new();
+
+	encode_le(payload, index_offset, 8);
+	chunk_encode_header(
+		out, &(struct chunk){ .type = CHUNK_END,
+				      .stored_size = payload->len,
+				      .plain_size = payload->len,
+				      .first_ns = end_ns,
+				      .last_ns = end_ns,
+				      .checksum = chunk_checksum(payload->data, payload->len) });
+	return g_byte_array_append(out, payload->data, payload->len);
+}
+
 bool chunk_decode_header(struct cursor *in, struct chunk *chunk)
 {
 	const uint8_t *start = cursor_bytes(in, CHUNK_MAGIC_SIZE);

@@ -40,6 +40,9 @@ struct chunk {
 
 void chunk_encode_header(GByteArray *out, const struct chunk *chunk);
 
+/* The whole of an end chunk. `index_offset` is 0 if there is no index. */
+GByteArray *chunk_encode_end(uint64_t index_offset, int64_t end_ns);
+
 /* False unless the next bytes are an intact header. */
 bool chunk_decode_header(struct cursor *in, struct chunk *chunk);
 

@@ -60,6 +60,7 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[SESSION_WALL_CLOCK] = { "start_unix_ns", FIELD_I64 },
 		[SESSION_BOOT_ID] = { "boot_id", FIELD_STRING },
 		[SESSION_RECORDER] = { "recorder", FIELD_STRING },
+		[SESSION_PID_NAMESPACE] = { "pid_namespace", FIELD_U32 },
 	} },
 	[EVENT_MACHINE] = { "machine", {
 		TIME,
@@ -301,6 +302,15 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[COUNTER_NAME] = { "name", FIELD_STRING },
 		[COUNTER_VALUE] = { "value", FIELD_I64 },
 	} },
+	[EVENT_PAUSE] = { "pause", {
+		TIME,
+		[PAUSE_IS_PAUSED] = { "is_paused", FIELD_U32 },
+	} },
+	[EVENT_TRIGGER] = { "trigger", {
+		TIME,
+		[TRIGGER_KIND] = { "kind", FIELD_U32 },
+		[TRIGGER_TID] = { "tid", FIELD_U32 },
+	} },
 };
 /* clang-format on */
 
@@ -311,4 +321,16 @@ unsigned event_field_count(enum event_kind kind)
 	while (event_schemas[kind].fields[count].name)
 		count++;
 	return count;
+}
+
+int64_t event_end_ns(const struct event *event)
+{
+	int64_t duration_ns = event_is_io(event->kind)	       ? event->values[IO_DURATION]
+			      : event->kind == EVENT_GAP       ? event->values[GAP_DURATION]
+			      : event->kind == EVENT_INTERRUPT ? event->values[INTERRUPT_ELAPSED]
+							       : 0;
+
+	/* Only a damaged trace has one of years. */
+	return event->values[EVENT_TIME] +
+	       (duration_ns > 0 && duration_ns < INT64_C(1) << 58 ? duration_ns : 0);
 }

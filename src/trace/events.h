@@ -53,6 +53,8 @@ enum event_kind {
 	EVENT_NETWORK_IO,
 	EVENT_ALLOCATION,
 	EVENT_COUNTER,
+	EVENT_PAUSE,
+	EVENT_TRIGGER,
 	EVENT_KIND_COUNT,
 };
 
@@ -65,7 +67,8 @@ enum { FRAME_MODULE = 1, FRAME_ADDRESS, FRAME_IS_RETURN, FRAME_IS_GUESSED };
 enum { SYMBOL_FRAME, SYMBOL_DEPTH, SYMBOL_FUNCTION, SYMBOL_IS_MADE_UP, SYMBOL_SOURCE, SYMBOL_LINE };
 enum { STACK_PARENT = 1, STACK_FRAME };
 enum { SESSION_NAME = 1, SESSION_SCOPE, SESSION_FLAGS, SESSION_LEFT_OUT, SESSION_STACKS,
-       SESSION_SAMPLER, SESSION_INTERVAL, SESSION_WALL_CLOCK, SESSION_BOOT_ID, SESSION_RECORDER };
+       SESSION_SAMPLER, SESSION_INTERVAL, SESSION_WALL_CLOCK, SESSION_BOOT_ID, SESSION_RECORDER,
+       SESSION_PID_NAMESPACE };
 enum { MACHINE_HOST = 1, MACHINE_OS, MACHINE_KERNEL, MACHINE_ARCHITECTURE, MACHINE_CPU_MODEL,
        MACHINE_CPUS, MACHINE_ONLINE_CPUS, MACHINE_MEMORY };
 enum { DISK_NAME = 1, DISK_DEVICE, DISK_MODEL, DISK_BYTES, DISK_IS_ROTATIONAL };
@@ -105,6 +108,8 @@ enum { NETWORK_PROTOCOL = IO_OWN_FIELDS, NETWORK_BYTES, NETWORK_LOCAL_ADDRESS, N
        NETWORK_REMOTE_ADDRESS, NETWORK_REMOTE_PORT };
 enum { ALLOCATION_CALL = IO_OWN_FIELDS, ALLOCATION_ADDRESS, ALLOCATION_BYTES };
 enum { COUNTER_PID = 1, COUNTER_NAME, COUNTER_VALUE };
+enum { PAUSE_IS_PAUSED = 1 };
+enum { TRIGGER_KIND = 1, TRIGGER_TID };
 /* clang-format on */
 
 enum {
@@ -168,7 +173,14 @@ enum scheduled_state {
 	SCHEDULED_BLOCKED = 1,
 	SCHEDULED_ENDED = 2,
 	SCHEDULED_RUNNING = 3,
-	SCHEDULED_UNWATCHED = 4, /* nothing is known of it just before or after */
+	SCHEDULED_UNWATCHED = 4,  /* nothing is known of it just before or after */
+	SCHEDULED_UNRECORDED = 5, /* in a merged trace, the recording that had it ends here */
+};
+
+enum trigger_kind {
+	TRIGGER_STALL = 0,
+	TRIGGER_MARK = 1,
+	TRIGGER_CPU = 2,
 };
 
 enum wake_source {
@@ -218,6 +230,25 @@ struct event_schema {
 extern const struct event_schema event_schemas[EVENT_KIND_COUNT];
 
 unsigned event_field_count(enum event_kind kind);
+
+/* One event, with its time since boot. */
+struct event {
+	enum event_kind kind;
+	int64_t values[EVENT_MAX_FIELDS];
+};
+
+static inline bool event_is_io(enum event_kind kind)
+{
+	return kind >= EVENT_FILE_IO && kind <= EVENT_ALLOCATION;
+}
+
+/* Its time, unless it lasts a while. */
+int64_t event_end_ns(const struct event *event);
+
+static inline bool field_is_id(enum field_type type)
+{
+	return type >= FIELD_STRING;
+}
 
 static inline bool event_has_time(enum event_kind kind)
 {

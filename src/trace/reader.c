@@ -338,3 +338,15 @@ struct cursor events_bytes(const struct events *events, size_t row, unsigned fie
 
 	return cursor_over(length.at, size);
 }
+
+struct event trace_event_at(const struct trace *trace, enum event_kind kind,
+			    const struct events *events, size_t row)
+{
+	struct event event = { kind };
+
+	for (unsigned i = 0; event_schemas[kind].fields[i].name; i++)
+		event.values[i] = events_get(events, row, i);
+	if (event_has_time(kind))
+		event.values[EVENT_TIME] += trace->summary.start_since_boot_ns;
+	return event;
+}

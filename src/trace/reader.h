@@ -63,5 +63,18 @@ static inline int64_t events_get(const struct events *events, size_t row, unsign
 	return vector_get(&events->fields[field], row);
 }
 
+/* One row, with its time since boot. */
+struct event trace_event_at(const struct trace *trace, enum event_kind kind,
+			    const struct events *events, size_t row);
+
+/*
+ * Ids have holes where definitions were dropped or damaged. One from this on is past any that
+ * those could explain, and is ignored, so that a small file cannot ask for a large table.
+ */
+static inline int64_t events_id_limit(const struct events *definitions)
+{
+	return 4 * (int64_t)definitions->count + (1 << 22);
+}
+
 /* The value of a FIELD_BYTES field. */
 struct cursor events_bytes(const struct events *events, size_t row, unsigned field);

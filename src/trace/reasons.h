@@ -29,3 +29,4 @@
 
 /* Paused: */
 #define REASON_SUSPEND "suspend"
+#define REASON_PAUSE "pause"

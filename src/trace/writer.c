@@ -16,6 +16,8 @@ enum {
 	MOST_STRING_BYTES = 16 << 20,
 	BYTES_PER_STRING = 40,	  /* that the pool needs to find it */
 	FLUSH_AT_BYTES = 1 << 20, /* of one kind's FIELD_BYTES values */
+	BATCHES_PER_LIMIT = 16,
+	SHARE_FOR_NAMES = 32, /* of a limited file, one part in this is kept for the last ones */
 };
 
 /* The events of one kind that are not yet in the file, already encoded by column. */
@@ -38,7 +40,17 @@ struct trace_writer {
 	GByteArray *index;
 	struct trace_writer_totals totals;
 
-	struct id_map words; /* strings, by the constant's address */
+	bool has_index;
+
+	uint64_t most_bytes; /* 0 for no limit, as is the next */
+	uint64_t batch_bytes;
+	uint64_t pending_bytes;
+	bool is_full;
+	int64_t until_ns; /* of the last batch that was written whole */
+
+	struct trace_keeper keeper;
+	struct id_map pinned; /* ids, by type and id */
+	struct id_map words;  /* strings, by the constant's address */
 
 	/* These two are forgotten when they grow large, and what recurs is then defined again. */
 	struct string_pool *strings;
@@ -66,10 +78,10 @@ static void add_chunk(struct trace_writer *writer, struct chunk chunk, const GBy
 	chunk.plain_size = plain->len;
 	chunk.stored_size = is_packed ? (uint32_t)packed_size : plain->len;
 	chunk.checksum = chunk_checksum(stored, chunk.stored_size);
-	if ((chunk.type == CHUNK_SCHEMAS || chunk.type == CHUNK_EVENTS) &&
-	    writer->index->len <= MOST_INDEX_BYTES) {
+	if ((chunk.type == CHUNK_SCHEMAS || chunk.type == CHUNK_EVENTS) && writer->has_index) {
 		encode_le(writer->index, next_offset(writer), 8);
 		chunk_encode_header(writer->index, &chunk);
+		writer->has_index = writer->index->len <= MOST_INDEX_BYTES;
 	}
 	chunk_encode_header(writer->unwritten, &chunk);
 	g_byte_array_append(writer->unwritten, stored, chunk.stored_size);
@@ -125,13 +137,58 @@ static void write_chunks(struct trace_writer *writer)
 	g_byte_array_set_size(writer->unwritten, 0);
 }
 
+/* The recorder writes these as it learns of them, which can be ahead of the events it has read. */
+static bool is_out_of_turn(enum event_kind kind)
+{
+	return kind == EVENT_LOSS || kind == EVENT_GAP || kind == EVENT_MARK || kind == EVENT_PAUSE;
+}
+
+static bool fits(const struct trace_writer *writer, uint64_t spare_bytes)
+{
+	return !writer->most_bytes ||
+	       next_offset(writer) + CHUNK_END_SIZE + spare_bytes <= writer->most_bytes;
+}
+
+static void drop_unwritten(struct trace_writer *writer, unsigned kept_bytes)
+{
+	g_byte_array_set_size(writer->unwritten, kept_bytes);
+	writer->is_full = true;
+	writer->has_index = false;
+}
+
 static void write_pending(struct trace_writer *writer)
 {
+	struct trace_batch batch = { .until_ns = writer->until_ns };
+	unsigned before_definitions = writer->unwritten->len;
+	unsigned before_events = 0;
+	uint64_t events = 0;
+
 	/* The order of the kinds puts each definition before its uses. */
-	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
-		if (writer->pending[kind].rows)
+	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+		const struct pending *pending = &writer->pending[kind];
+
+		if (pending->rows && event_has_time(kind) && !is_out_of_turn(kind))
+			batch.until_ns = MAX(batch.until_ns, pending->last_ns);
+		events += event_has_time(kind) ? pending->rows : 0;
+		if (pending->rows)
 			add_pending(writer, kind);
+		if (!event_has_time(kind))
+			before_events = writer->unwritten->len;
+	}
+	if (writer->is_full || !fits(writer, writer->most_bytes / SHARE_FOR_NAMES)) {
+		drop_unwritten(writer, before_events);
+		writer->totals.events -= events;
+	}
+	if (!fits(writer, 0))
+		drop_unwritten(writer, before_events = before_definitions);
+	writer->until_ns = writer->is_full ? writer->until_ns : batch.until_ns;
+	writer->pending_bytes = 0;
+	batch.end_offset = next_offset(writer);
+	batch.bytes = writer->unwritten->len;
+	batch.event_bytes = batch.bytes - before_events;
 	write_chunks(writer);
+	if (writer->keeper.on_batch && batch.bytes)
+		writer->keeper.on_batch(writer->keeper.context, batch);
 }
 
 static struct error *write_error(const struct trace_writer *writer)
@@ -148,6 +205,7 @@ struct trace_writer *trace_writer_new(int fd)
 	writer->compressor = ZSTD_createCCtx();
 	writer->unwritten = g_byte_array_new();
 	writer->index = g_byte_array_new();
+	writer->has_index = true;
 	writer->strings = string_pool_new();
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
 		struct pending *pending = &writer->pending[kind];
@@ -167,6 +225,7 @@ void trace_writer_free(struct trace_writer *writer)
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		for (unsigned i = 0; i < writer->pending[kind].field_count; i++)
 			g_string_free(writer->pending[kind].columns[i], true);
+	id_map_clear(&writer->pinned);
 	ZSTD_freeCCtx(writer->compressor);
 	g_byte_array_unref(writer->unwritten);
 	g_byte_array_unref(writer->index);
@@ -174,6 +233,19 @@ void trace_writer_free(struct trace_writer *writer)
 	stack_tree_clear(&writer->stacks);
 	id_map_clear(&writer->words);
 	g_free(writer);
+}
+
+static void tell_keeper(const struct trace_keeper *keeper, enum event_kind kind,
+			const int64_t *values, const void *bytes)
+{
+	int64_t size = !bytes ? 0 : values[kind == EVENT_STRING ? STRING_BYTES : CONTENT_IMAGE];
+
+	if (!event_has_time(kind)) {
+		definitions_add(keeper->definitions, kind, values, cursor_over(bytes, size));
+		return;
+	}
+	definitions_note_uses(keeper->definitions, kind, values);
+	keeper->on_event(keeper->context, kind, values);
 }
 
 /* A kind has at most one FIELD_BYTES; its value is the size of `bytes`. */
@@ -186,6 +258,7 @@ static void write_row(struct trace_writer *writer, enum event_kind kind, const i
 	for (unsigned i = 0; i < pending->field_count; i++) {
 		const struct field *field = &event_schemas[kind].fields[i];
 		uint64_t value = (uint64_t)values[i];
+		size_t size_before = pending->columns[i]->len;
 
 		if (field->coding == CODING_DELTA)
 			value = zigzag_encode(value - pending->previous[i]);
@@ -197,6 +270,7 @@ static void write_row(struct trace_writer *writer, enum event_kind kind, const i
 			g_string_append_len(pending->columns[i], bytes, values[i]);
 			is_full |= pending->columns[i]->len >= FLUSH_AT_BYTES;
 		}
+		writer->pending_bytes += pending->columns[i]->len - size_before;
 	}
 	if (event_has_time(kind)) {
 		int64_t time_ns = values[EVENT_TIME];
@@ -206,14 +280,18 @@ static void write_row(struct trace_writer *writer, enum event_kind kind, const i
 		pending->last_ns = is_first ? time_ns : MAX(pending->last_ns, time_ns);
 		writer->totals.events++;
 	}
-	if (is_full)
+	if (writer->keeper.definitions)
+		tell_keeper(&writer->keeper, kind, values, bytes);
+	if (is_full || (writer->batch_bytes && writer->pending_bytes >= writer->batch_bytes))
 		write_pending(writer);
 }
 
 void trace_write_values(struct trace_writer *writer, enum event_kind kind, const int64_t *values)
 {
-	if (kind == EVENT_LOSS && values[LOSS_KIND] != LOSS_STACKS)
-		writer->totals.lost_events += (uint64_t)values[LOSS_COUNT];
+	if (kind == EVENT_LOSS)
+		*(values[LOSS_KIND] == LOSS_STACKS ? &writer->totals.lost_stacks
+						   : &writer->totals.lost_events) +=
+			(uint64_t)values[LOSS_COUNT];
 	write_row(writer, kind, values, NULL);
 }
 
@@ -225,23 +303,34 @@ static void forget_strings(struct trace_writer *writer)
 	writer->strings = string_pool_new();
 }
 
+static uint32_t define_string(struct trace_writer *writer, uint32_t id, const char *text)
+{
+	int64_t values[EVENT_MAX_FIELDS] = { id, [STRING_BYTES] = (int64_t)strlen(text) };
+
+	write_row(writer, EVENT_STRING, values, text);
+	return id;
+}
+
 uint32_t trace_write_string(struct trace_writer *writer, const char *text)
 {
+	struct definitions *kept = writer->keeper.definitions;
+
 	if (!text || !*text)
 		return 0;
+	if (kept)
+		return definitions_find_string(kept, text)
+			       ?: define_string(writer, definitions_free_id(kept, FIELD_STRING, 0),
+						text);
 	if (writer->string_bytes > MOST_STRING_BYTES)
 		forget_strings(writer);
 	uint32_t known = string_pool_count(writer->strings);
 	uint32_t place = string_pool_intern(writer->strings, text);
 	uint32_t id = writer->forgotten_strings + place;
 
-	if (place == known) {
-		int64_t values[EVENT_MAX_FIELDS] = { id, [STRING_BYTES] = (int64_t)strlen(text) };
-
-		writer->string_bytes += strlen(text) + BYTES_PER_STRING;
-		write_row(writer, EVENT_STRING, values, text);
-	}
-	return id;
+	if (place != known)
+		return id;
+	writer->string_bytes += strlen(text) + BYTES_PER_STRING;
+	return define_string(writer, id, text);
 }
 
 uint32_t trace_write_word(struct trace_writer *writer, const char *word)
@@ -249,40 +338,57 @@ uint32_t trace_write_word(struct trace_writer *writer, const char *word)
 	uint32_t id = word ? id_map_get(&writer->words, (uintptr_t)word, 0) : 0;
 
 	if (!id && (id = trace_write_string(writer, word)))
-		id_map_put(&writer->words, (uintptr_t)word, 0, id);
+		id_map_put(&writer->words, (uintptr_t)word, 0,
+			   trace_writer_pin(writer, FIELD_STRING, id));
 	return id;
 }
 
 uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_t frame)
 {
-	bool is_new;
-	uint32_t id = stack_tree_child(&writer->stacks, parent, frame, &is_new);
+	struct definitions *kept = writer->keeper.definitions;
+	bool is_new = false;
+	uint32_t id = kept ? definitions_find_stack(kept, parent, frame)
+			   : stack_tree_child(&writer->stacks, parent, frame, &is_new);
 
+	if (!id) {
+		id = definitions_free_id(kept, FIELD_STACK, parent);
+		is_new = true;
+	}
 	if (is_new)
 		trace_write(writer, EVENT_STACK,
 			    id, [STACK_PARENT] = parent, [STACK_FRAME] = frame);
 	return id;
 }
 
+static uint32_t new_id(struct trace_writer *writer, enum field_type type, uint32_t *last)
+{
+	struct definitions *kept = writer->keeper.definitions;
+
+	return kept ? definitions_free_id(kept, type, 0) : ++*last;
+}
+
 uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, const char *name,
 			    const char *path, const char *build_id)
 {
-	trace_write(writer, EVENT_MODULE, ++writer->last_module, [MODULE_KIND] = kind,
-		    [MODULE_NAME] = trace_write_string(writer, name),
+	uint32_t id = new_id(writer, FIELD_MODULE, &writer->last_module);
+
+	trace_write(writer, EVENT_MODULE,
+		    id, [MODULE_KIND] = kind, [MODULE_NAME] = trace_write_string(writer, name),
 		    [MODULE_PATH] = trace_write_string(writer, path),
 		    [MODULE_BUILD_ID] = trace_write_string(writer, build_id));
-	return writer->last_module;
+	return id;
 }
 
 uint32_t trace_write_frame(struct trace_writer *writer, uint32_t module, uint64_t address,
 			   unsigned traits)
 {
-	trace_write(
-		writer, EVENT_FRAME,
-		++writer->last_frame, [FRAME_MODULE] = module, [FRAME_ADDRESS] = (int64_t)address,
-		[FRAME_IS_RETURN] = !!(traits & FRAME_TRAIT_RETURN),
-		[FRAME_IS_GUESSED] = !!(traits & FRAME_TRAIT_GUESSED));
-	return writer->last_frame;
+	uint32_t id = new_id(writer, FIELD_FRAME, &writer->last_frame);
+
+	trace_write(writer, EVENT_FRAME,
+		    id, [FRAME_MODULE] = module, [FRAME_ADDRESS] = (int64_t)address,
+		    [FRAME_IS_RETURN] = !!(traits & FRAME_TRAIT_RETURN),
+		    [FRAME_IS_GUESSED] = !!(traits & FRAME_TRAIT_GUESSED));
+	return id;
 }
 
 void trace_write_module_image(struct trace_writer *writer, uint32_t module, GBytes *image)
@@ -295,6 +401,61 @@ void trace_write_module_image(struct trace_writer *writer, uint32_t module, GByt
 	write_row(writer, EVENT_MODULE_CONTENT, values, g_bytes_get_data(image, NULL));
 }
 
+static void write_defined_module(struct trace_writer *writer, uint32_t id,
+				 const struct defined_module *module)
+{
+	trace_write(writer, EVENT_MODULE,
+		    id, [MODULE_KIND] = module->kind, [MODULE_NAME] = module->name,
+		    [MODULE_PATH] = module->path, [MODULE_BUILD_ID] = module->build_id);
+	if (module->hash)
+		trace_write(
+			writer,
+			EVENT_MODULE_CONTENT, [CONTENT_MODULE] = id, [CONTENT_HASH] = module->hash);
+	if (module->image)
+		trace_write_module_image(writer, id, module->image);
+}
+
+static void write_defined_frame(struct trace_writer *writer, uint32_t id,
+				const struct defined_frame *frame)
+{
+	trace_write(writer, EVENT_FRAME,
+		    id, [FRAME_MODULE] = frame->module, [FRAME_ADDRESS] = (int64_t)frame->address,
+		    [FRAME_IS_RETURN] = frame->is_return, [FRAME_IS_GUESSED] = frame->is_guessed);
+	for (unsigned depth = 0; depth < frame->level_count; depth++)
+		trace_write_level(writer, id, depth, frame->levels[depth]);
+}
+
+void trace_write_level(struct trace_writer *writer, uint32_t frame, unsigned depth,
+		       struct defined_level level)
+{
+	trace_write(writer, EVENT_SYMBOL, [SYMBOL_FRAME] = frame, [SYMBOL_DEPTH] = depth,
+		    [SYMBOL_FUNCTION] = level.function, [SYMBOL_IS_MADE_UP] = level.is_made_up,
+		    [SYMBOL_SOURCE] = level.source, [SYMBOL_LINE] = level.line);
+}
+
+void trace_write_definitions(struct trace_writer *writer, const struct definitions *definitions,
+			     const struct definition_set *set)
+{
+	for (enum field_type type = FIELD_STRING; type <= FIELD_STACK; type++) {
+		for (uint32_t id = 0; id < definitions_id_limit(definitions, type); id++) {
+			const void *member = definitions_find(definitions, type, id);
+			const struct defined_stack *stack = member;
+
+			if (!member || !definition_set_has(set, type, id))
+				continue;
+			if (type == FIELD_STRING)
+				define_string(writer, id, definitions_text(definitions, id));
+			else if (type == FIELD_MODULE)
+				write_defined_module(writer, id, member);
+			else if (type == FIELD_FRAME)
+				write_defined_frame(writer, id, member);
+			else
+				trace_write(writer, EVENT_STACK, id, [STACK_PARENT] = stack->parent,
+					    [STACK_FRAME] = stack->frame);
+		}
+	}
+}
+
 struct error *trace_writer_flush(struct trace_writer *writer)
 {
 	write_pending(writer);
@@ -303,15 +464,14 @@ struct error *trace_writer_flush(struct trace_writer *writer)
 
 struct error *trace_writer_finish(struct trace_writer *writer, int64_t end_ns)
 {
-	g_autoptr(GByteArray) index_offset = g_byte_array_new();
 	write_pending(writer);
-	bool index_fits = writer->index->len <= MOST_INDEX_BYTES;
-	encode_le(index_offset, index_fits ? next_offset(writer) : 0, 8);
+	bool index_fits = writer->has_index && fits(writer, CHUNK_HEADER_SIZE + writer->index->len);
+	g_autoptr(GByteArray) end = chunk_encode_end(index_fits ? next_offset(writer) : 0,
+						     writer->is_full ? writer->until_ns : end_ns);
+
 	if (index_fits)
 		add_chunk(writer, (struct chunk){ .type = CHUNK_INDEX }, writer->index);
-	add_chunk(writer,
-		  (struct chunk){ .type = CHUNK_END, .first_ns = end_ns, .last_ns = end_ns },
-		  index_offset);
+	g_byte_array_append(writer->unwritten, end->data, end->len);
 	write_chunks(writer);
 	return write_error(writer);
 }
@@ -319,4 +479,51 @@ struct error *trace_writer_finish(struct trace_writer *writer, int64_t end_ns)
 struct trace_writer_totals trace_writer_totals(const struct trace_writer *writer)
 {
 	return writer->totals;
+}
+
+void trace_writer_limit(struct trace_writer *writer, uint64_t most_bytes)
+{
+	writer->most_bytes = most_bytes;
+	writer->batch_bytes = most_bytes / BATCHES_PER_LIMIT;
+}
+
+bool trace_writer_is_full(const struct trace_writer *writer)
+{
+	return writer->is_full;
+}
+
+void trace_writer_set_keeper(struct trace_writer *writer, struct trace_keeper keeper)
+{
+	writer->keeper = keeper;
+	writer->has_index = false;
+}
+
+void trace_writer_set_batch_bytes(struct trace_writer *writer, uint64_t bytes)
+{
+	writer->batch_bytes = bytes;
+}
+
+uint32_t trace_writer_pin(struct trace_writer *writer, enum field_type type, uint32_t id)
+{
+	if (writer->keeper.definitions && id)
+		id_map_put(&writer->pinned, type, id, id);
+	return id;
+}
+
+void trace_writer_add_pinned(const struct trace_writer *writer, struct definition_set *set)
+{
+	for (size_t i = 0; i < writer->pinned.capacity; i++) {
+		const struct id_map_entry *entry = &writer->pinned.entries[i];
+
+		if (entry->id)
+			definition_set_add(set, (enum field_type)entry->wide, entry->id);
+	}
+}
+
+void trace_writer_move(struct trace_writer *writer, int fd, uint64_t offset)
+{
+	writer->fd = fd;
+	writer->totals.bytes = offset;
+	writer->has_index = false;
+	lseek(fd, (off_t)offset, SEEK_SET);
 }

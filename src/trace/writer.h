@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "trace/events.h"
+#include "trace/definitions.h"
 
 struct trace_writer;
 
@@ -23,6 +23,7 @@ enum {
 struct trace_writer_totals {
 	uint64_t events;
 	uint64_t lost_events;
+	uint64_t lost_stacks;
 	uint64_t chunks;
 	uint64_t bytes;
 };
@@ -52,8 +53,16 @@ uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, 
 uint32_t trace_write_frame(struct trace_writer *writer, uint32_t module, uint64_t address,
 			   unsigned traits);
 
+/* One level of a frame's name. They must follow each other, from depth 0. */
+void trace_write_level(struct trace_writer *writer, uint32_t frame, unsigned depth,
+		       struct defined_level level);
+
 /* Keeps the whole of a module that is in no file, such as the vDSO. */
 void trace_write_module_image(struct trace_writer *writer, uint32_t module, GBytes *image);
+
+/* Writes definitions under the ids that they have. The writer must make none of its own. */
+void trace_write_definitions(struct trace_writer *writer, const struct definitions *definitions,
+			     const struct definition_set *set);
 
 struct error *trace_writer_flush(struct trace_writer *writer);
 
@@ -61,3 +70,40 @@ struct error *trace_writer_flush(struct trace_writer *writer);
 struct error *trace_writer_finish(struct trace_writer *writer, int64_t end_ns);
 
 struct trace_writer_totals trace_writer_totals(const struct trace_writer *writer);
+
+/*
+ * Keeps the file within `most_bytes`. Once it is nearly full only definitions are written, so that
+ * the last frames get their names, and the trace ends with the last event that fitted.
+ */
+void trace_writer_limit(struct trace_writer *writer, uint64_t most_bytes);
+bool trace_writer_is_full(const struct trace_writer *writer);
+
+/* The rest is for a writer whose older output is dropped. */
+
+/* The chunks that were written at once. Those of events come last. */
+struct trace_batch {
+	uint64_t end_offset;
+	uint64_t bytes;
+	uint64_t event_bytes;
+	int64_t until_ns; /* what the kernel reported is in it or before it, up to this time */
+};
+
+struct trace_keeper {
+	struct definitions *definitions; /* gets each one, and gives the ids */
+	void (*on_event)(void *context, enum event_kind kind, const int64_t *values);
+	void (*on_batch)(void *context, struct trace_batch batch);
+	void *context;
+};
+
+/* Before anything is written. */
+void trace_writer_set_keeper(struct trace_writer *writer, struct trace_keeper keeper);
+
+/* Has no batch grow much beyond this. */
+void trace_writer_set_batch_bytes(struct trace_writer *writer, uint64_t bytes);
+
+/* Returns `id`, which is then never dropped. */
+uint32_t trace_writer_pin(struct trace_writer *writer, enum field_type type, uint32_t id);
+void trace_writer_add_pinned(const struct trace_writer *writer, struct definition_set *set);
+
+/* Goes on at `offset` of `fd`, and will write no index. It must have just been flushed. */
+void trace_writer_move(struct trace_writer *writer, int fd, uint64_t offset);

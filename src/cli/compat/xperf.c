@@ -8,10 +8,16 @@
 
 #define RECORDING_HELP                                                                             \
 	"  xperf [-start NAME] -on FLAG+GROUP+... [-stackwalk FLAG+...|@FILE] [-f FILE]\n"         \
-	"        [-SetProfInt N]          start a session; N is the interval in 100 ns\n"
+	"        [-BufferSize KB] [-MinBuffers N] [-MaxBuffers N] [-FlushTimer SECONDS]\n"         \
+	"        [-MaxFile MB] [-FileMode Sequential|Circular|NewFile|Append] [-Buffering]\n"      \
+	"        [-SetProfInt N]          start a session; N is the interval in 100 ns\n"          \
+	"  xperf -update [NAME] OPTIONS   change any of those but the mode\n"                      \
+	"  xperf -flush [NAME] [-f FILE]  write a -Buffering session's ring, and go on\n"          \
+	"  xperf -SetProfInt [N]          set the interval of all sessions; -ProfInt shows it\n"
 #define STOP_HELP                                                                                  \
 	"  xperf -stop [NAME ...] | -stopall\n"                                                    \
-	"  xperf [-stop NAME] -d FILE     stop a session and move its trace to FILE\n"
+	"  xperf [-stop NAME]... -d FILE  stop sessions, and move or merge their traces to FILE\n" \
+	"  xperf -merge TRACE ... FILE    merge traces\n"
 #define MARK_HELP "  xperf -m TEXT                  put a mark in the running sessions\n"
 #define PROVIDERS_HELP                                                                             \
 	"  xperf -providers [K|KF|KG]     list the kernel flags and groups\n"                      \
@@ -40,8 +46,8 @@ static const struct {
 	const char *topics;
 	const char *text;
 } help_topics[] = {
-	{ " start ", RECORDING_HELP },
-	{ " stop ", STOP_HELP },
+	{ " start update flush setprofint advanced ", RECORDING_HELP },
+	{ " stop merge ", STOP_HELP },
 	{ " mark ", MARK_HELP },
 	{ " providers loggers ", PROVIDERS_HELP },
 	{ " processing format symbols dumper profile cswitch readythread dpcisr cpudisk diskio "

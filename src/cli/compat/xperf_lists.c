@@ -17,37 +17,62 @@ const char *logger_name(const char *session)
 	return text_equal_nocase(session, DEFAULT_SESSION) ? KERNEL_LOGGER : session;
 }
 
+static void write_row(const char *label, const char *text)
+{
+	g_autofree char *printable = text_printable(text);
+
+	printf("%-22s: %s\n", label, printable);
+}
+
+static void write_number(const char *label, int64_t number)
+{
+	printf("%-22s: %" G_GINT64_FORMAT "\n", label, number);
+}
+
+/* There are no separate buffers, so the ring or the kernel's buffers are counted in that size. */
+static void write_buffers(const struct message *status, bool is_ring)
+{
+	int64_t kilobytes =
+		message_get_number(status, STATUS_BUFFER_KB)
+			?: (int64_t)buffer_counts_complete((struct buffer_counts){ 0 }).kilobytes;
+	int64_t each = kilobytes * (int64_t)BYTES_PER_KB;
+	int64_t bytes = message_get_number(status, is_ring ? STATUS_LIMIT : STATUS_BUFFER);
+	int64_t free_bytes = is_ring ? bytes - message_get_number(status, STATUS_BYTES)
+				     : message_get_number(status, STATUS_FREE_BUFFER);
+
+	write_number("Buffer Size", kilobytes);
+	write_number("Maximum Buffers",
+		     message_get_number(status, STATUS_MOST_BUFFERS) ?: bytes / each);
+	write_number("Minimum Buffers",
+		     message_get_number(status, STATUS_FEWEST_BUFFERS) ?: bytes / each);
+	write_number("Number of Buffers", bytes / each);
+	write_number("Free Buffers", MAX(free_bytes, 0) / each);
+}
+
 static void write_logger(const struct message *status, unsigned number)
 {
-	g_autofree char *name = text_printable(logger_name(message_get(status, STATUS_NAME)));
-	g_autofree char *path = text_printable(message_get(status, STATUS_PATH));
-	g_autofree char *id = g_strdup_printf("%u", number);
-	g_autofree char *buffer_kb =
-		g_strdup_printf("%d", (int)(message_get_number(status, STATUS_BUFFER) / 1024));
-	const char *const rows[][2] = {
-		{ "Logger Name", name },
-		{ "Logger Id", id },
-		{ "Logger Thread Id", message_get(status, STATUS_PID) },
-		{ "Buffer Size", buffer_kb },
-		{ "Maximum Buffers", "1" },
-		{ "Minimum Buffers", "1" },
-		{ "Number of Buffers", "1" },
-		{ "Free Buffers", "0" },
-		{ "Buffers Written", message_get(status, STATUS_CHUNKS) },
-		{ "Events Lost", message_get(status, STATUS_LOST) },
-		{ "Log Buffers Lost", "0" },
-		{ "Real Time Buffers Lost", "0" },
-		{ "Flush Timer", "1" },
-		{ "Age Limit", "0" },
-		{ "Log File Mode", "Sequential" },
-		{ "Maximum File Size", "0" },
-		{ "Log Filename", path },
-		{ "Trace Flags", message_get(status, STATUS_FLAGS) },
-		{ "PoolTagFilter", "*" },
-	};
+	bool is_ring = g_str_equal(message_get(status, STATUS_MODE), MODE_RING);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-		printf("%-22s: %s\n", rows[i][0], rows[i][1]);
+	write_row("Logger Name", logger_name(message_get(status, STATUS_NAME)));
+	write_number("Logger Id", number);
+	write_row("Logger Thread Id", message_get(status, STATUS_PID));
+	write_buffers(status, is_ring);
+	write_row("Buffers Written", message_get(status, STATUS_CHUNKS));
+	write_row("Events Lost", message_get(status, STATUS_LOST));
+	write_number("Log Buffers Lost", 0);
+	write_number("Real Time Buffers Lost", 0);
+	write_number("Flush Timer",
+		     (message_get_number(status, STATUS_FLUSH) + NS_PER_S - 1) / NS_PER_S);
+	write_number("Age Limit", 0);
+	write_row("Log File Mode", is_ring ? "Buffered" : message_get(status, STATUS_MODE));
+	write_number(
+		"Maximum File Size",
+		is_ring ? 0
+			: (int64_t)((message_get_number(status, STATUS_LIMIT) + BYTES_PER_MB - 1) /
+				    BYTES_PER_MB));
+	write_row("Log Filename", message_get(status, STATUS_PATH));
+	write_row("Trace Flags", message_get(status, STATUS_FLAGS));
+	write_row("PoolTagFilter", "*");
 	putchar('\n');
 }
 

@@ -3,7 +3,7 @@
 #include "query/waits/tracks.h"
 #include "tables/code.h"
 #include "tables/schedule/spans.h"
-#include "tables/schedule/stretches.h"
+#include "trace/pauses.h"
 
 struct tally {
 	struct id_map counts; /* of samples, by each path that they go through */

@@ -26,9 +26,12 @@ void schedule_free(struct schedule *schedule)
 	g_free(schedule);
 }
 
-static bool is_waiting(enum span_state state)
+/* A thread stands still through a suspend, but it may have run during a pause of the recording. */
+static bool is_waiting(const struct schedule *schedule, struct span span)
 {
-	return state == SPAN_BLOCKED || state == SPAN_READY || state == SPAN_PAUSED;
+	return span.state == SPAN_BLOCKED || span.state == SPAN_READY ||
+	       (span.state == SPAN_PAUSED &&
+		g_str_equal(model_text(schedule->model, span.reason), REASON_SUSPEND));
 }
 
 struct time_range schedule_wait_around(const struct schedule *schedule, const struct span *span)
@@ -38,14 +41,14 @@ struct time_range schedule_wait_around(const struct schedule *schedule, const st
 	uint32_t life = life_of(schedule->model, span->actor);
 	struct places places = tracks_find(threads, life, wait);
 
-	if (!is_waiting(span->state) || places.first >= places.end)
+	if (!is_waiting(schedule, *span) || places.first >= places.end)
 		return wait;
 	for (size_t place = places.first;
-	     place > threads->starts[life] && is_waiting(tracks_span(threads, place - 1).state);
+	     place > threads->starts[life] && is_waiting(schedule, tracks_span(threads, place - 1));
 	     place--)
 		wait.from_ns = tracks_span(threads, place - 1).from_ns;
 	for (size_t place = places.end;
-	     place < threads->starts[life + 1] && is_waiting(tracks_span(threads, place).state);
+	     place < threads->starts[life + 1] && is_waiting(schedule, tracks_span(threads, place));
 	     place++)
 		wait.to_ns = tracks_span(threads, place).to_ns;
 	return wait;

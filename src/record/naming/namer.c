@@ -18,6 +18,7 @@
 #define BATCH_EVERY_NS (400 * NS_PER_MS)
 #define CLOSE_AFTER_NS (60 * NS_PER_S)
 #define ANSWER_WITHIN_NS (30 * NS_PER_S)
+#define CATCH_UP_WITHIN_NS (300 * NS_PER_MS)
 #define FINISH_LINES_WITHIN_NS (700 * NS_PER_MS)
 #define FINISH_NAMES_WITHIN_NS (3 * NS_PER_S)
 
@@ -33,7 +34,8 @@ struct unnamed_frame {
 
 /* A module's frames that wait for names, and what the worker needs to open it. */
 struct job {
-	const struct module *module;
+	uint32_t module;
+	char *path;
 	int fd; /* our own, since the module's may be closed first */
 	uint64_t stamp;
 	int root;
@@ -67,6 +69,7 @@ static void free_job(void *pointer)
 	fd_close(&job->fd);
 	fd_close(&job->root);
 	g_array_unref(job->unnamed);
+	g_free(job->path);
 	g_free(job);
 }
 
@@ -148,7 +151,7 @@ static bool take_reply(struct namer *namer)
 	const char *hash = cursor_string(&in);
 
 	if (*hash)
-		trace_write(namer->writer, EVENT_MODULE_CONTENT, [CONTENT_MODULE] = job->module->id,
+		trace_write(namer->writer, EVENT_MODULE_CONTENT, [CONTENT_MODULE] = job->module,
 			    [CONTENT_HASH] = trace_write_string(namer->writer, hash));
 	while (count < namer->sent_count && cursor_left(&in) &&
 	       write_symbol(namer->writer, &in,
@@ -213,11 +216,11 @@ static bool send_request(struct namer *namer, struct job *job)
 	unsigned flags = job->fd < 0 ? REQUEST_CLOSE : job->is_open ? 0 : REQUEST_OPEN;
 	int fds[] = { job->fd, job->root };
 
-	encode_uleb(request, job->module->id);
+	encode_uleb(request, job->module);
 	encode_uleb(request, flags | (wants_names_only ? REQUEST_NAMES_ONLY : 0));
 	if (flags == REQUEST_OPEN) {
 		encode_uleb(request, job->stamp);
-		encode_string(request, job->module->path);
+		encode_string(request, job->path);
 	}
 	namer->sent_count = MIN(job->unnamed->len, MOST_ADDRESSES_PER_REQUEST);
 	for (size_t i = 0; i < namer->sent_count; i++)
@@ -259,7 +262,7 @@ void namer_request(struct namer *namer, const struct module *module, uint32_t ti
 
 	if (!job) {
 		job = g_new(struct job, 1);
-		*job = (struct job){ .module = module, .fd = -1, .root = -1 };
+		*job = (struct job){ module->id, g_strdup(module->path), .fd = -1, .root = -1 };
 		job->unnamed = g_array_new(false, false, sizeof(unnamed));
 		g_hash_table_insert(namer->jobs, GUINT_TO_POINTER(module->id), job);
 	}
@@ -281,7 +284,8 @@ void namer_request(struct namer *namer, const struct module *module, uint32_t ti
 	}
 }
 
-static void enqueue_if_due(void *id, void *value, void *context)
+/* True for one that the worker has closed, and that is of no more use. */
+static gboolean enqueue_if_due(void *id, void *value, void *context)
 {
 	struct namer *namer = context;
 	struct job *job = value;
@@ -293,6 +297,7 @@ static void enqueue_if_due(void *id, void *value, void *context)
 		fd_close(&job->root);
 		enqueue(namer, job);
 	}
+	return job->fd < 0 && !job->is_queued && !job->is_open && !job->strikes;
 }
 
 void namer_dispatch(struct namer *namer)
@@ -303,7 +308,7 @@ void namer_dispatch(struct namer *namer)
 		blame_current_job(namer);
 	if (now_ns - namer->batch_ns >= BATCH_EVERY_NS) {
 		namer->batch_ns = now_ns;
-		g_hash_table_foreach(namer->jobs, enqueue_if_due, namer);
+		g_hash_table_foreach_remove(namer->jobs, enqueue_if_due, namer);
 	}
 	send_next(namer);
 }
@@ -312,7 +317,7 @@ static bool finish_within(struct namer *namer, int64_t allowed_ns)
 {
 	for (int64_t deadline_ns = clock_now_ns() + allowed_ns;;) {
 		if (!namer->sent_ns)
-			g_hash_table_foreach(namer->jobs, enqueue_if_due, namer);
+			g_hash_table_foreach_remove(namer->jobs, enqueue_if_due, namer);
 		send_next(namer);
 		struct pollfd reply = { .fd = namer->socket, .events = POLLIN };
 		int64_t left_ns = deadline_ns - clock_now_ns();
@@ -333,4 +338,24 @@ void namer_finish(struct namer *namer)
 	blame_current_job(namer);
 	namer->is_hurried = true;
 	finish_within(namer, FINISH_NAMES_WITHIN_NS);
+}
+
+void namer_catch_up(struct namer *namer)
+{
+	finish_within(namer, CATCH_UP_WITHIN_NS);
+}
+
+static void hold_job(void *id, void *value, void *holdings)
+{
+	const struct job *job = value;
+
+	hold(holdings, FIELD_MODULE, job->module);
+	for (unsigned i = 0; i < job->unnamed->len; i++)
+		hold(holdings, FIELD_FRAME,
+		     g_array_index(job->unnamed, struct unnamed_frame, i).id);
+}
+
+void namer_hold(const struct namer *namer, struct holdings *holdings)
+{
+	g_hash_table_foreach(namer->jobs, hold_job, holdings);
 }

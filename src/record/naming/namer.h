@@ -21,3 +21,8 @@ void namer_dispatch(struct namer *namer);
 
 /* Waits for all answers. If lines take too long, the rest get names alone. */
 void namer_finish(struct namer *namer);
+
+/* Waits briefly for the answers so far. */
+void namer_catch_up(struct namer *namer);
+
+void namer_hold(const struct namer *namer, struct holdings *holdings);

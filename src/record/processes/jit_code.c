@@ -170,3 +170,17 @@ void jit_code_catch_up(struct jit_code *code, int64_t time_ns)
 		}
 	}
 }
+
+void jit_code_hold(const struct jit_code *code, struct holdings *holdings)
+{
+	hold(holdings, FIELD_MODULE, code->module);
+}
+
+void jit_code_forget(struct jit_code *code, const struct definition_set *kept)
+{
+	definition_set_prune(kept, FIELD_FRAME, &code->frames);
+	for (unsigned i = code->unnamed->len; i-- > 0;)
+		if (!definition_set_has(kept, FIELD_FRAME,
+					g_array_index(code->unnamed, struct unnamed_frame, i).id))
+			g_array_remove_index_fast(code->unnamed, i);
+}

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "record/holdings.h"
 #include "record/processes/changes.h"
 #include "trace/writer.h"
 
@@ -25,3 +26,6 @@ uint32_t jit_code_frame(struct jit_code *code, uint64_t address, bool is_return,
 
 /* Names the frames that lack names, from all that has been published up to `time_ns`. */
 void jit_code_catch_up(struct jit_code *code, int64_t time_ns);
+
+void jit_code_hold(const struct jit_code *code, struct holdings *holdings);
+void jit_code_forget(struct jit_code *code, const struct definition_set *kept);

@@ -13,6 +13,10 @@
 #define VDSO_NAME "[vdso]"
 #define CLOSE_AFTER_NS (10 * NS_PER_S)
 
+enum {
+	MOST_CLOSED_MODULES = 1024
+};
+
 /* While a module holds a file open, no other file can get that file's numbers. */
 struct open_file {
 	struct module *module;
@@ -22,7 +26,6 @@ struct open_file {
 
 struct modules {
 	struct trace_writer *writer;
-	GPtrArray *all;
 	GHashTable *by_content;
 	GHashTable *by_file; /* of struct open_file, by the names that the kernel has for it */
 	struct module *vdso;
@@ -50,8 +53,7 @@ struct modules *modules_new(struct trace_writer *writer)
 	struct modules *modules = g_new0(struct modules, 1);
 
 	modules->writer = writer;
-	modules->all = g_ptr_array_new_with_free_func(free_module);
-	modules->by_content = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	modules->by_content = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_module);
 	modules->by_file = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	return modules;
 }
@@ -60,7 +62,6 @@ void modules_free(struct modules *modules)
 {
 	g_hash_table_unref(modules->by_content);
 	g_hash_table_unref(modules->by_file);
-	g_ptr_array_unref(modules->all);
 	g_free(modules);
 }
 
@@ -75,7 +76,6 @@ static struct module *module_for(struct modules *modules, const char *key, enum 
 	module->id =
 		trace_write_module(modules->writer, kind, text_base_name(path), path, build_id);
 	module->path = g_strdup(path);
-	g_ptr_array_add(modules->all, module);
 	g_hash_table_insert(modules->by_content, g_strdup(key), module);
 	return module;
 }
@@ -278,15 +278,39 @@ struct module *modules_resolve(struct modules *modules, const struct module_sigh
 	return module;
 }
 
+static gboolean is_unused(void *key, void *value, void *now_ns)
+{
+	const struct module *module = value;
+
+	return !module->mapping_count && *(int64_t *)now_ns - module->mapped_ns > CLOSE_AFTER_NS;
+}
+
 void modules_close_unused(struct modules *modules, int64_t now_ns)
 {
-	for (unsigned i = 0; i < modules->all->len; i++) {
-		struct module *module = modules->all->pdata[i];
+	GHashTableIter each;
+	struct module *module;
+	unsigned closed = 0;
 
+	for (g_hash_table_iter_init(&each, modules->by_content);
+	     g_hash_table_iter_next(&each, NULL, (void **)&module);) {
 		if (module->mapping_count)
 			module->mapped_ns = now_ns;
-		else if (now_ns - module->mapped_ns > CLOSE_AFTER_NS)
+		if (is_unused(NULL, module, &now_ns)) {
 			close_module(module);
+			closed++;
+		}
 	}
 	g_hash_table_foreach_remove(modules->by_file, is_closed, NULL);
+	if (closed > MOST_CLOSED_MODULES)
+		g_hash_table_foreach_remove(modules->by_content, is_unused, &now_ns);
+}
+
+void modules_hold(const struct modules *modules, struct holdings *holdings)
+{
+	GHashTableIter each;
+	const struct module *module;
+
+	for (g_hash_table_iter_init(&each, modules->by_content);
+	     g_hash_table_iter_next(&each, NULL, (void **)&module);)
+		hold(holdings, FIELD_MODULE, module->id);
 }

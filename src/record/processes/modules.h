@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "record/holdings.h"
 #include "record/processes/changes.h"
 #include "trace/writer.h"
 #include "unwind/rules.h"
@@ -34,8 +35,10 @@ void modules_free(struct modules *modules);
 /* NULL for code that is in no ELF file, as a JIT compiler's is. */
 struct module *modules_resolve(struct modules *modules, const struct module_sighting *sighting);
 
-/* Closes the files that nothing has mapped for a while. */
+/* Closes the files that nothing has mapped for a while, and forgets them if there are many. */
 void modules_close_unused(struct modules *modules, int64_t now_ns);
 
 /* Opens the mapped file, whatever it holds; -1 if it cannot be found. */
 int module_sighting_open(const struct module_sighting *sighting);
+
+void modules_hold(const struct modules *modules, struct holdings *holdings);

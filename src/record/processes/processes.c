@@ -365,12 +365,40 @@ void processes_tidy(struct processes *processes)
 		modules_close_unused(processes->modules, processes->now_ns);
 }
 
-static void finish_process(void *pid, void *process, void *now_ns)
+static void catch_up_process(void *pid, void *process, void *now_ns)
 {
 	process_catch_up(process, *(int64_t *)now_ns);
 }
 
-void processes_finish(struct processes *processes)
+void processes_catch_up(struct processes *processes)
 {
-	g_hash_table_foreach(processes->by_pid, finish_process, &processes->now_ns);
+	g_hash_table_foreach(processes->by_pid, catch_up_process, &processes->now_ns);
+}
+
+static void hold_process(void *pid, void *value, void *holdings)
+{
+	const struct process *process = value;
+
+	hold(holdings, FIELD_STRING, process->name);
+	hold(holdings, FIELD_STRING, process->command_line);
+	if (process->jit)
+		jit_code_hold(process->jit, holdings);
+}
+
+void processes_hold(const struct processes *processes, struct holdings *holdings)
+{
+	g_hash_table_foreach(processes->by_pid, hold_process, holdings);
+	if (processes->modules)
+		modules_hold(processes->modules, holdings);
+}
+
+static void forget_frames(void *pid, void *process, void *kept)
+{
+	if (((struct process *)process)->jit)
+		jit_code_forget(((struct process *)process)->jit, kept);
+}
+
+void processes_forget(struct processes *processes, const struct definition_set *kept)
+{
+	g_hash_table_foreach(processes->by_pid, forget_frames, (void *)kept);
 }

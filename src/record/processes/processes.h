@@ -30,4 +30,7 @@ void processes_recover(struct processes *processes);
 void processes_tidy(struct processes *processes);
 
 /* Writes all that has been put off. */
-void processes_finish(struct processes *processes);
+void processes_catch_up(struct processes *processes);
+
+void processes_hold(const struct processes *processes, struct holdings *holdings);
+void processes_forget(struct processes *processes, const struct definition_set *kept);

@@ -8,6 +8,8 @@ enum {
 	BYTES_PER_CPU = 8 << 20,
 	FEWEST_BYTES = 32 << 20,
 	MOST_BYTES = 256 << 20,
+	SMALLEST_RING_BYTES = 32 << 10,
+	LARGEST_RING_BYTES = 1 << 30,
 	RELEASE_EVERY_BYTES = 64 << 10,
 	PREFETCH_AHEAD_BYTES = 512,
 };
@@ -28,11 +30,12 @@ struct event_rings {
 	int64_t looked_ns; /* the `until_ns` for which the rings' ends were read */
 };
 
-struct ring_plan event_rings_plan(void)
+struct ring_plan event_rings_plan(uint64_t wanted_bytes)
 {
 	uint64_t cpus = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
 	uint32_t count = (uint32_t)MIN(cpus, MOST_EVENT_RINGS);
-	uint64_t share = CLAMP(cpus * BYTES_PER_CPU, FEWEST_BYTES, MOST_BYTES) / count;
+	uint64_t bytes = wanted_bytes ?: CLAMP(cpus * BYTES_PER_CPU, FEWEST_BYTES, MOST_BYTES);
+	uint64_t share = CLAMP(bytes / count, SMALLEST_RING_BYTES, LARGEST_RING_BYTES);
 
 	/* The kernel takes only a power of two. */
 	return (struct ring_plan){ count, 1U << (g_bit_storage(share) - 1) };
@@ -89,6 +92,16 @@ struct error *event_rings_watch(const struct event_rings *rings, int epoll)
 		if (epoll_ctl(epoll, EPOLL_CTL_ADD, rings->all[i].fd, &edge) < 0)
 			return error_from_errno("cannot watch the event buffers");
 	return NULL;
+}
+
+uint64_t event_rings_free_bytes(const struct event_rings *rings)
+{
+	uint64_t bytes = 0;
+
+	for (const struct ring *ring = rings->all; ring < rings->all + rings->plan.count; ring++)
+		bytes += rings->plan.bytes - (__atomic_load_n(ring->reserved, __ATOMIC_RELAXED) -
+					      ring->released_position);
+	return bytes;
 }
 
 bool event_rings_are_filling(const struct event_rings *rings)

@@ -14,7 +14,8 @@ struct ring_plan {
 	uint32_t bytes; /* of each */
 };
 
-struct ring_plan event_rings_plan(void);
+/* For about `wanted_bytes` in all, or if that is 0, for what suits the machine. */
+struct ring_plan event_rings_plan(uint64_t wanted_bytes);
 
 /* Makes the rings, and puts them in `map`, an array of maps. */
 struct error *event_rings_open(struct ring_plan plan, int map, struct event_rings **out);
@@ -23,6 +24,8 @@ DEFINE_AUTO(event_rings)
 
 /* Has `epoll` report each wake-up that a BPF program forces. */
 struct error *event_rings_watch(const struct event_rings *rings, int epoll);
+
+uint64_t event_rings_free_bytes(const struct event_rings *rings);
 
 /* Whether any is more than a quarter full. */
 bool event_rings_are_filling(const struct event_rings *rings);

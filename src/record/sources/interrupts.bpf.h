@@ -119,7 +119,7 @@ static __noinline int enter_handler(enum handler_type type, __u32 number, __u64 
 {
 	struct interrupt_state *state = this_cpus(&interrupt_states);
 
-	if (!state || !is_recording || state->depth >= MOST_NESTED_HANDLERS)
+	if (!state || !is_recording() || state->depth >= MOST_NESTED_HANDLERS)
 		return 0;
 	/* The place is claimed first, so that an interrupt that comes meanwhile takes the next. */
 	struct running_handler *running = handler_at(state, state->depth++);

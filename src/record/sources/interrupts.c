@@ -107,6 +107,8 @@ struct handler_identity interrupt_source_identify(struct interrupt_source *sourc
 	    memcmp(seen->device, handler->name, sizeof(seen->device)) != 0) {
 		memcpy(seen->device, handler->name, sizeof(seen->device));
 		seen->identity = work_out(source, handler);
+		trace_writer_pin(source->writer, FIELD_STRING, seen->identity.name);
+		trace_writer_pin(source->writer, FIELD_STACK, seen->identity.stack);
 	}
 	return seen->identity;
 }

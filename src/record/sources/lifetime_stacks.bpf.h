@@ -11,7 +11,7 @@ static __always_inline int send_lifetime_stack(void *arguments,
 	const struct thread_state *thread = known_thread(task);
 	struct event_record event;
 
-	if (!is_recording || !thread || !is_still_in_scope(task))
+	if (!is_recording() || !thread || !is_still_in_scope(task))
 		return 0;
 	event_begin(&event, RECORD_LIFETIME_STACK);
 	event_set_thread(&event, task, thread);

@@ -9,7 +9,7 @@ static __noinline int send_power_change(enum power_change change, __u32 cpu, __u
 	void *ring = change == POWER_CPU_ONLINE ? ring_at(0) : NULL;
 	struct event_record event;
 
-	if (!is_recording)
+	if (!(change == POWER_IDLE_STATE ? is_recording() : has_started))
 		return 0;
 	event_begin(&event, RECORD_POWER);
 	event.cpu = cpu;

@@ -53,7 +53,7 @@ static uint32_t idle_state_name(struct power_source *source, uint32_t cpu, uint3
 
 	id = trace_write_string(source->writer, name);
 	id_map_put(&source->idle_states, cpu, number, id);
-	return id;
+	return trace_writer_pin(source->writer, FIELD_STRING, id);
 }
 
 void power_source_write(struct power_source *source, const struct event_record *event)

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/pidfd.h>
 #include <sys/stat.h>
 
 #include "probes.skel.h"
@@ -35,6 +36,7 @@ struct probes {
 	struct probe_losses *losses;
 	struct recipe_book *recipe_book;
 	uint64_t *sent_names;
+	struct gate *gate;
 };
 
 /* A program is loaded only while a flag needs it, since each slows the whole machine a little. */
@@ -211,7 +213,8 @@ static struct error *open_maps(struct probes *probes)
 	probes->losses = share(programs->maps.losses);
 	probes->recipe_book = has_book ? share(programs->maps.recipe_book) : NULL;
 	probes->sent_names = share(programs->maps.sent_names);
-	if (!probes->lifetimes || !probes->losses || !probes->sent_names ||
+	probes->gate = share(programs->maps.gate);
+	if (!probes->lifetimes || !probes->losses || !probes->gate || !probes->sent_names ||
 	    (has_book && !probes->recipe_book))
 		return error_from_errno("cannot map the event buffers");
 	return NULL;
@@ -234,7 +237,7 @@ struct error *probes_load(const struct recording_options *options, lifetime_hand
 	libbpf_set_print(print_libbpf_message);
 	probes->on_lifetime = on_lifetime;
 	probes->context = context;
-	probes->ring_plan = event_rings_plan();
+	probes->ring_plan = event_rings_plan(options->buffer_bytes);
 	probes->cpu_count = libbpf_num_possible_cpus();
 	probes->programs = probes_bpf__open();
 	if (!probes->programs || probes->cpu_count < 0)
@@ -258,6 +261,8 @@ void probes_free(struct probes *probes)
 		munmap(probes->recipe_book, shared_bytes(probes->programs->maps.recipe_book));
 	if (probes->sent_names)
 		munmap(probes->sent_names, shared_bytes(probes->programs->maps.sent_names));
+	if (probes->gate)
+		munmap(probes->gate, shared_bytes(probes->programs->maps.gate));
 	g_clear_pointer(&probes->events, event_rings_free);
 	ring_buffer__free(probes->lifetimes);
 	probes_bpf__destroy(probes->programs);
@@ -266,7 +271,22 @@ void probes_free(struct probes *probes)
 
 void probes_set_recording(struct probes *probes, bool is_recording)
 {
-	probes->programs->bss->is_recording = is_recording;
+	probes->programs->bss->has_started = is_recording;
+}
+
+struct gate *probes_gate(const struct probes *probes, int *fd)
+{
+	*fd = bpf_map__fd(probes->programs->maps.gate);
+	return probes->gate;
+}
+
+bool probes_follow_process(const struct probes *probes, uint32_t pid)
+{
+	const struct bpf_map *threads = probes->programs->maps.threads;
+	g_autofree void *state = g_malloc(bpf_map__value_size(threads));
+	AUTO_FD process = pidfd_open((pid_t)pid, 0);
+
+	return process >= 0 && bpf_map_lookup_elem(bpf_map__fd(threads), &process, state) == 0;
 }
 
 int probes_sample_program(const struct probes *probes)
@@ -288,7 +308,7 @@ struct name_channel probes_name_channel(const struct probes *probes)
 
 uint64_t probes_buffer_bytes(const struct probes *probes)
 {
-	return LIFETIME_RING_BYTES + (uint64_t)probes->ring_plan.count * probes->ring_plan.bytes;
+	return (uint64_t)probes->ring_plan.count * probes->ring_plan.bytes;
 }
 
 struct error *probes_watch(const struct probes *probes, int epoll)

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "provider/gate.h"
 #include "record/options.h"
 #include "record/sources/event_rings.h"
 #include "record/sources/io/names.h"
@@ -21,6 +22,12 @@ DEFINE_AUTO(probes)
 
 /* Turns all other events on or off, at one instant. */
 void probes_set_recording(struct probes *probes, bool is_recording);
+
+/* It and its descriptor belong to `probes`. */
+struct gate *probes_gate(const struct probes *probes, int *fd);
+
+/* Whether the programs have met the process, and found it in scope. Safe from any thread. */
+bool probes_follow_process(const struct probes *probes, uint32_t pid);
 
 int probes_sample_program(const struct probes *probes);
 int probes_fault_program(const struct probes *probes, bool is_hard);

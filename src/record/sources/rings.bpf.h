@@ -2,12 +2,29 @@
 /* The rings that carry events to the recorder, when it is woken, and the count of what is lost. */
 #pragma once
 
+#include "provider/gate.h"
 #include "record/sources/scope.bpf.h"
 
 #define WAKE_RECORDER_EVERY_NS 1000000
 
 /* Set once every program is attached, so that no pair of events is seen by halves. */
-volatile bool is_recording;
+volatile bool has_started;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct gate);
+} gate SEC(".maps");
+
+/* What only ends something, or is needed to understand later events, goes on during a pause. */
+static __always_inline bool is_recording(void)
+{
+	const struct gate *shared = has_started ? bpf_map_lookup_elem(&gate, &(__u32){ 0 }) : NULL;
+
+	return shared && shared->change_count % 2 == 0;
+}
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);

@@ -13,7 +13,7 @@ int on_sample(struct pt_regs *interrupted)
 	const struct thread_state *thread = is_idle ? NULL : traced_thread(task);
 	struct event_record event;
 
-	if (thread ? !is_still_in_scope(task) : settings.scope != SCOPE_SYSTEM)
+	if (!is_recording() || (thread ? !is_still_in_scope(task) : settings.scope != SCOPE_SYSTEM))
 		return 0;
 	event_begin(&event, RECORD_SAMPLE);
 	event_set_thread(&event, task, thread);

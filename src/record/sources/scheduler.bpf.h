@@ -99,7 +99,7 @@ int on_switch(__u64 *arguments)
 	struct interrupt_state *interrupts = this_cpus(&interrupt_states);
 	struct event_record event;
 
-	if (!is_recording || !interrupts)
+	if (!is_recording() || !interrupts)
 		return 0;
 	/*
 	 * No handler outlasts a switch, but for a real-time kernel's softirqs, which are dropped.
@@ -184,7 +184,7 @@ static __always_inline int record_wake(__u64 *arguments, enum site site)
 	struct event_record event;
 
 	/* A thread that is woken on its way to sleep, on its own CPU, never leaves it. */
-	if (!is_recording || !interrupts || woken->pid == waker->pid)
+	if (!is_recording() || !interrupts || woken->pid == waker->pid)
 		return 0;
 	struct thread_state *woken_thread = scheduled_thread(woken);
 
@@ -236,7 +236,7 @@ SEC("tp_btf/sched_migrate_task")
 int on_migration(__u64 *arguments)
 {
 	struct task_struct *task = (void *)arguments[0];
-	const struct thread_state *thread = is_recording ? scheduled_thread(task) : NULL;
+	const struct thread_state *thread = is_recording() ? scheduled_thread(task) : NULL;
 	struct event_record event;
 
 	if (!thread || task->thread_info.cpu == (__u32)arguments[1])

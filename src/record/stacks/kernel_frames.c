@@ -73,7 +73,9 @@ static uint32_t module_id(struct kernel_frames *frames, const char *name)
 		id = trace_write_module(frames->writer,
 					is_hidden ? MODULE_HIDDEN_KERNEL : MODULE_KERNEL, name,
 					NULL, build_id);
-		g_hash_table_insert(frames->modules, g_strdup(name), GUINT_TO_POINTER(id));
+		g_hash_table_insert(
+			frames->modules, g_strdup(name),
+			GUINT_TO_POINTER(trace_writer_pin(frames->writer, FIELD_MODULE, id)));
 	}
 	return id;
 }
@@ -84,7 +86,7 @@ static uint32_t unknown_frame(struct kernel_frames *frames)
 	if (!frames->unknown_frame)
 		frames->unknown_frame = trace_write_frame(
 			frames->writer, module_id(frames, KERNEL_MODULE_NAME), 0, 0);
-	return frames->unknown_frame;
+	return trace_writer_pin(frames->writer, FIELD_FRAME, frames->unknown_frame);
 }
 
 static bool find_place(struct kernel_frames *frames, uint64_t address, struct kernel_place *place)
@@ -113,7 +115,7 @@ uint32_t kernel_frames_id(struct kernel_frames *frames, uint64_t address, bool i
 	trace_write(frames->writer, EVENT_SYMBOL, [SYMBOL_FRAME] = frame,
 		    [SYMBOL_FUNCTION] = trace_write_string(frames->writer, function));
 	id_map_put(&frames->frames, address, is_return, frame);
-	return frame;
+	return trace_writer_pin(frames->writer, FIELD_FRAME, frame);
 }
 
 size_t kernel_frames_list(struct kernel_frames *frames, const __u64 *addresses, size_t count,

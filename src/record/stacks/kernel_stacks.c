@@ -193,3 +193,8 @@ uint32_t kernel_stacks_push_remembered(struct kernel_stacks *stacks, uint32_t st
 	id_map_cache(&stacks->joined, stack, result, joined);
 	return joined;
 }
+
+void kernel_stacks_forget(struct kernel_stacks *stacks)
+{
+	id_map_clear(&stacks->joined);
+}

@@ -19,3 +19,6 @@ uint32_t kernel_stacks_push_captured(struct kernel_stacks *stacks, uint32_t stac
 /* The same for the result of a recipe. */
 uint32_t kernel_stacks_push_remembered(struct kernel_stacks *stacks, uint32_t stack,
 				       uint32_t result);
+
+/* Of the stacks of the trace. */
+void kernel_stacks_forget(struct kernel_stacks *stacks);

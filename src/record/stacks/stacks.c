@@ -212,3 +212,10 @@ void stacks_write_hit_counts(struct stacks *stacks, int64_t now_ns)
 	write_counts(stacks, now_ns, &stacks->user_counts);
 	write_counts(stacks, now_ns, &stacks->kernel_counts);
 }
+
+void stacks_forget(struct stacks *stacks, const struct definition_set *kept)
+{
+	user_stacks_forget(stacks->user, kept);
+	user_recipes_forget(stacks->recipes);
+	kernel_stacks_forget(stacks->kernel);
+}

@@ -21,3 +21,5 @@ uint32_t stacks_write(struct stacks *stacks, struct process *process, const stru
 
 /* Writes how often stacks were remembered since the last call. */
 void stacks_write_hit_counts(struct stacks *stacks, int64_t now_ns);
+
+void stacks_forget(struct stacks *stacks, const struct definition_set *kept);

@@ -2,6 +2,10 @@
 
 #include "base/id_map.h"
 
+enum {
+	MOST_RESULTS = 80000
+};
+
 struct user_recipes {
 	struct recipe_book *book;
 	struct user_stacks *stacks;
@@ -54,9 +58,12 @@ static uint64_t *replica_word(struct user_recipes *recipes, int64_t offset)
 static void keep_result(struct user_recipes *recipes, struct stack_owner owner, uint32_t position,
 			struct user_walk walk, uint32_t stack)
 {
+	/* Each short-lived process leaves some that are of no more use. */
+	if (recipes->results.count >= MOST_RESULTS)
+		user_recipes_forget(recipes);
 	if (!walk.has_jit_code)
-		id_map_cache(&recipes->results, address_space_version(owner.process->space),
-			     position, stack);
+		id_map_put(&recipes->results, address_space_version(owner.process->space), position,
+			   stack);
 }
 
 void user_recipes_learn(struct user_recipes *recipes, struct stack_owner owner,
@@ -152,4 +159,9 @@ uint32_t user_recipes_recall(struct user_recipes *recipes, struct stack_owner ow
 		return stack;
 	return recipe_read(recipes->book, position, &recipes->recipe) ? walk_recipe(recipes, owner)
 								      : STACK_CUT_LOST;
+}
+
+void user_recipes_forget(struct user_recipes *recipes)
+{
+	id_map_clear(&recipes->results);
 }

@@ -23,3 +23,6 @@ void user_recipes_learn(struct user_recipes *recipes, struct stack_owner owner,
 
 /* The stack that the event's recipe stands for, or STACK_CUT_LOST if that cannot be told. */
 uint32_t user_recipes_recall(struct user_recipes *recipes, struct stack_owner owner);
+
+/* What each recipe came to. */
+void user_recipes_forget(struct user_recipes *recipes);

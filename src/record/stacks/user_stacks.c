@@ -198,3 +198,10 @@ uint32_t user_stacks_write_address(struct user_stacks *stacks, struct stack_owne
 		(struct unwound_frame){ place_in(owner.process, address).owner, address };
 	return user_stacks_write(stacks, owner, root, (struct user_walk){ .count = 1 });
 }
+
+void user_stacks_forget(struct user_stacks *stacks, const struct definition_set *kept)
+{
+	definition_set_prune(kept, FIELD_FRAME, &stacks->frames);
+	for (size_t i = 0; i < RECENT_STACKS; i++)
+		stacks->recent[i].count = 0;
+}

@@ -34,3 +34,5 @@ uint32_t user_stacks_write(struct user_stacks *stacks, struct stack_owner owner,
 /* With no stack to walk, there is still the instruction that the thread was at. */
 uint32_t user_stacks_write_address(struct user_stacks *stacks, struct stack_owner owner,
 				   enum stack_root root, uint64_t address);
+
+void user_stacks_forget(struct user_stacks *stacks, const struct definition_set *kept);

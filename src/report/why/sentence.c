@@ -220,7 +220,12 @@ static void say_link(struct sentence *sentence, const struct link *link, bool is
 		    model_text(sentence->model, link->span.reason));
 		break;
 	case SPAN_PAUSED:
-		say(sentence, " stood still%s while the machine was suspended", sentence->duration);
+		if (g_str_equal(model_text(sentence->model, link->span.reason), REASON_SUSPEND))
+			say(sentence, " stood still%s while the machine was suspended",
+			    sentence->duration);
+		else
+			say(sentence, " went unseen%s while the recording was paused",
+			    sentence->duration);
 		break;
 	default:
 		say(sentence, " spent%s in a stretch that the trace has lost",

@@ -16,6 +16,7 @@ struct why_answer {
 	struct schedule *schedule;
 	struct rows *rows; /* those that the question was about */
 	bool is_list;
+	bool is_of_trigger;
 	GPtrArray *chains;
 	size_t stall_count; /* there may be more than have chains */
 };
@@ -95,12 +96,36 @@ static void list_stalls(struct why_answer *answer, const struct report_request *
 	g_ptr_array_sort(answer->chains, compare_longest_first);
 }
 
+/* Without a question, a trace that a stall has saved is about that stall, or the last such. */
+static bool ask_about_trigger(const struct report_request *request, struct why_question *question,
+			      char *tid, size_t size)
+{
+	AUTO(events) *triggers = trace_read(request->model->trace, EVENT_TRIGGER, ALL_TIME);
+	struct time_range range = request->selection.range;
+
+	if (question->thread || question->at_ns != NO_VALUE || request->selection.conditions ||
+	    request->limit != NO_LIMIT || range.from_ns != ALL_TIME.from_ns)
+		return false;
+	for (size_t row = 0; row < triggers->count; row++) {
+		int64_t time_ns = events_get(triggers, row, EVENT_TIME);
+
+		if (events_get(triggers, row, TRIGGER_KIND) != TRIGGER_STALL ||
+		    time_ns < MAX(question->at_ns, 0))
+			continue;
+		g_snprintf(tid, size, "%u", (unsigned)events_get(triggers, row, TRIGGER_TID));
+		*question = (struct why_question){ tid, time_ns };
+	}
+	return question->thread;
+}
+
 struct error *why_ask(const struct report_request *request, struct why_question question,
 		      struct why_answer **out)
 {
 	AUTO(why_answer) *answer = g_new0(struct why_answer, 1);
 	struct span span = { 0 };
+	char tid[16];
 
+	answer->is_of_trigger = ask_about_trigger(request, &question, tid, sizeof(tid));
 	answer->schedule = schedule_load(request->model);
 	answer->rows = rows_all(answer->schedule->threads->table);
 	answer->chains = g_ptr_array_new_with_free_func((GDestroyNotify)chain_free);
@@ -198,6 +223,9 @@ void why_write(const struct report_request *request, const struct why_answer *an
 	} else if (answer->is_list) {
 		write_list(request, answer);
 	} else if (worst) {
+		if (answer->is_of_trigger)
+			fputs("The stall that set off the trigger; `why --limit 10` lists the worst of all.\n\n",
+			      request->out);
 		explanation_write_text(request->out, request->model, worst);
 	} else {
 		fputs("That thread never waited here.\n", request->out);

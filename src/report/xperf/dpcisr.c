@@ -24,7 +24,8 @@ static void write_module_usage(const struct report *report, const struct rows *r
 			       const struct rows *modules)
 {
 	AUTO(rows) *cells = rows_group_by(runs, "module", "cpu");
-	double length_ns = (double)(report->range.to_ns - report->range.from_ns);
+	double length_ns = (double)(report->range.to_ns - report->range.from_ns -
+				    query_paused_ns(modules->table->model, report->range));
 
 	fprintf(report->out,
 		"CPU Usage Summing By Module For the Whole Trace\n\nCPU Usage from %" PRId64

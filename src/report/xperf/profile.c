@@ -5,6 +5,7 @@
 #include "report/description.h"
 #include "report/xperf/actions.h"
 #include "report/xperf/layout.h"
+#include "trace/pauses.h"
 
 enum {
 
@@ -25,6 +26,7 @@ static void write_utilisation(const struct action_request *request, struct time_
 	error_free(rows_keep_where(samples, "tid!=0"));
 	AUTO(rows) *busy = rows_group(samples, &grouping);
 	size_t cpu_count = layout_cpu_count(request->model, busy);
+	g_autoptr(GArray) pauses = trace_list_pauses(request->model->trace);
 	size_t row = 0;
 
 	rows_sort_by_time(busy);
@@ -36,7 +38,10 @@ static void write_utilisation(const struct action_request *request, struct time_
 		for (; row < busy->count && rows_number(busy, row, "time_ns") == from_ns; row++)
 			percents[MIN((size_t)rows_number(busy, row, "cpu"), cpu_count)] =
 				percent_of((double)rows_number(busy, row, "weight_ns"),
-					   (double)(to_ns - from_ns));
+					   (double)(to_ns - from_ns -
+						    stretches_within(
+							    pauses, (struct time_range){ from_ns,
+											 to_ns })));
 		fprintf(request->out, "\n%10" PRId64 ", %10" PRId64, layout_us(from_ns),
 			layout_us(to_ns));
 		for (size_t cpu = 0; cpu < cpu_count; cpu++)
@@ -51,8 +56,9 @@ static void write_detail(const struct action_request *request, struct time_range
 	AUTO(rows) *samples = query_range(request->model, &samples_table, range);
 	AUTO(rows) *groups = rows_group_by(samples, "process", "pid", "process_start_ns", "module",
 					   request->has_symbols ? "function" : NULL);
-	double available_ns = (double)(range.to_ns - range.from_ns) *
-			      (double)description_number(description->machine, "cpus");
+	double available_ns =
+		(double)(range.to_ns - range.from_ns - query_paused_ns(request->model, range)) *
+		(double)description_number(description->machine, "cpus");
 
 	fprintf(request->out, "%23s, %10s, %8s, %16s%s\n", PROCESS_HEADING, "Weight", "Usage %",
 		"Module Name", request->has_symbols ? "!Function Name" : "");

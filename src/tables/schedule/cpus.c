@@ -4,6 +4,8 @@
 #include "tables/catalog.h"
 #include "tables/schedule/spans.h"
 
+#define ECHO_WITHIN_NS (50 * NS_PER_US)
+
 struct cpu {
 	struct track track;
 	bool is_present;      /* at some time in the trace */
@@ -15,6 +17,7 @@ struct replay {
 	struct span_writer *writer;
 	struct cpu *cpus; /* MOST_CPUS of them, and one that takes the events of any other */
 	bool is_whole_system;
+	uint32_t cpu_limit; /* none from this on is present */
 };
 
 static const struct column columns[] = { SPAN_COLUMNS, { 0 } };
@@ -25,6 +28,7 @@ static struct cpu *find_cpu(struct replay *replay, int64_t number)
 
 	if (!cpu->is_present && number < MOST_CPUS) {
 		cpu->is_present = true;
+		replay->cpu_limit = MAX(replay->cpu_limit, (uint32_t)number + 1);
 		cpu->track = track_new(replay->writer, ALL_TIME, NOBODY, (uint32_t)number);
 		cpu->occupant = cpu->track.open;
 	}
@@ -54,6 +58,8 @@ static void infer_occupant(struct replay *replay, struct cpu *cpu, int64_t time_
 	const struct actors *actors = replay->model->actors;
 	const struct thread_life *life = actors_life(actors, seen.actor);
 	const struct span *open = &cpu->track.open;
+
+	track_pass_pauses(replay->writer, &cpu->track, time_ns);
 	bool is_new = life && life->start_ns > MAX(open->from_ns, 0) &&
 		      life != actors_life(actors, open->actor);
 
@@ -79,12 +85,26 @@ static bool has_gone_idle_unseen(const struct replay *replay, struct cpu *cpu,
 	return true;
 }
 
+/* In a merge of two scopes, each has its own half of a switch from one of them to the other. */
+static bool is_echo(const struct replay *replay, const struct cpu *cpu, const struct moment *moment)
+{
+	const struct span *open = &cpu->track.open;
+
+	return !replay->is_whole_system && open->state == SPAN_RUNNING &&
+	       moment->time_ns - open->from_ns < ECHO_WITHIN_NS &&
+	       moment_get(moment, CSWITCH_NEW_TID) == OUTSIDE_PID &&
+	       moment_get(moment, CSWITCH_OLD_TID) !=
+		       actors_get(replay->model->actors, open->actor)->tid;
+}
+
 static void switch_threads(struct replay *replay, const struct moment *moment)
 {
 	struct cpu *cpu = find_cpu(replay, moment_get(moment, CSWITCH_CPU));
 	struct span old = occupant_of(replay, moment, CSWITCH_CPU, CSWITCH_OLD_TID);
 	struct span *open = &cpu->track.open;
 
+	if (is_echo(replay, cpu, moment))
+		return;
 	infer_occupant(replay, cpu, moment->time_ns, old);
 	cpu->occupant = occupant_of(replay, moment, CSWITCH_CPU, CSWITCH_NEW_TID);
 	has_gone_idle_unseen(replay, cpu, &old);
@@ -146,6 +166,21 @@ static void lose_sight_of_thread(struct replay *replay, const struct moment *mom
 			      cpu->occupant = untraced);
 }
 
+static void leave_thread(struct replay *replay, const struct moment *moment)
+{
+	for (uint32_t number = 0; number < replay->cpu_limit; number++) {
+		struct cpu *cpu = &replay->cpus[number];
+		const struct span *open = &cpu->track.open;
+
+		if (cpu->is_present && open->state == SPAN_RUNNING &&
+		    actors_get(replay->model->actors, open->actor)->tid ==
+			    moment_get(moment, CENSUS_TID))
+			track_advance(replay->writer, &cpu->track, moment->time_ns,
+				      cpu->occupant = (struct span){ .state = SPAN_UNTRACED,
+								     .cpu = number });
+	}
+}
+
 static void replay_moment(struct replay *replay, const struct moment *moment)
 {
 	if (moment->kind == EVENT_SWITCH)
@@ -158,6 +193,8 @@ static void replay_moment(struct replay *replay, const struct moment *moment)
 		observe(replay, moment, occupant_of(replay, moment, CENSUS_CPU, CENSUS_TID));
 	else if (moment_get(moment, CENSUS_STATE) == SCHEDULED_UNWATCHED)
 		lose_sight_of_thread(replay, moment);
+	else if (moment_get(moment, CENSUS_STATE) == SCHEDULED_UNRECORDED)
+		leave_thread(replay, moment);
 }
 
 /* Those that come online later were offline until then. */
@@ -188,7 +225,7 @@ static void fill(struct table *table, struct time_range range)
 
 	if (!spans_may_exist(model, range))
 		return;
-	AUTO(timeline) *timeline = timeline_load(model, kinds, G_N_ELEMENTS(kinds));
+	AUTO(timeline) *timeline = timeline_load(model->trace, kinds, G_N_ELEMENTS(kinds));
 	AUTO(span_writer) *writer = span_writer_new(table, range);
 	g_autofree struct cpu *cpus = g_new0(struct cpu, MOST_CPUS + 1);
 	struct replay replay = { model, writer, cpus,

@@ -1,6 +1,6 @@
 #include "tables/schedule/doubts.h"
 
-#include "tables/schedule/stretches.h"
+#include "base/stretches.h"
 
 struct doubts {
 	GArray *anywhere;

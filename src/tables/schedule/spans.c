@@ -1,7 +1,7 @@
 #include "tables/schedule/spans.h"
 
 #include "tables/actors.h"
-#include "tables/schedule/stretches.h"
+#include "trace/pauses.h"
 #include "trace/reasons.h"
 
 const char *const span_state_names[SPAN_STATE_COUNT] = {
@@ -56,7 +56,8 @@ struct span_writer *span_writer_new(struct table *table, struct time_range range
 	struct span_writer *writer = g_new(struct span_writer, 1);
 
 	*writer = (struct span_writer){ table, range, table_column(table, "waker"),
-					.suspended = stretches_suspended(model) };
+					.suspended = trace_list_suspends(model->trace),
+					.pauses = trace_list_pauses(model->trace) };
 	writer->doubts = doubts_load(model);
 	table->narrow_vectors = ~(1U << SPANS_TIME | 1U << SPANS_DURATION);
 	for (enum span_state state = 0; state < SPAN_STATE_COUNT; state++)
@@ -69,6 +70,7 @@ void span_writer_free(struct span_writer *writer)
 {
 	doubts_free(writer->doubts);
 	g_array_unref(writer->suspended);
+	g_array_unref(writer->pauses);
 	g_free(writer);
 }
 
@@ -78,7 +80,9 @@ struct track track_new(const struct span_writer *writer, struct time_range life,
 	int64_t duration_ns = trace_summary(writer->table->model->trace)->duration_ns;
 
 	life = (struct time_range){ MAX(life.from_ns, 0), MIN(life.to_ns, duration_ns) };
-	return (struct track){ { .from_ns = INT64_MIN, .cpu = cpu, .actor = actor }, life };
+	return (struct track){ { .from_ns = INT64_MIN, .cpu = cpu, .actor = actor },
+			       life,
+			       .watched_ns = life.from_ns };
 }
 
 static bool is_on_cpu(const struct span *span)
@@ -92,7 +96,7 @@ static int64_t first_doubt(const struct span_writer *writer, const struct track 
 {
 	return doubts_first(writer->doubts,
 			    writer->is_of_threads && !is_on_cpu(span) ? ANY_CPU : span->cpu,
-			    track->has_state ? span->from_ns : track->life.from_ns);
+			    track->has_state ? span->from_ns : track->watched_ns);
 }
 
 bool track_is_in_doubt(const struct span_writer *writer, const struct track *track, int64_t time_ns)
@@ -104,9 +108,10 @@ bool track_is_in_doubt(const struct span_writer *writer, const struct track *tra
 bool track_infer(const struct span_writer *writer, struct track *track, int64_t time_ns,
 		 struct span before)
 {
+	track_pass_pauses(writer, track, time_ns);
 	if (track->has_state || first_doubt(writer, track, &before) < time_ns)
 		return false;
-	before.from_ns = MIN(track->life.from_ns, time_ns);
+	before.from_ns = MIN(track->watched_ns, time_ns);
 	before.actor = before.actor ?: track->open.actor;
 	track->open = before;
 	return track->has_state = true;
@@ -125,7 +130,8 @@ static void append(const struct span_writer *writer, struct track *track, struct
 		return;
 	size_t row = track->blank_row - 1;
 
-	if (track->blank_row && span.state == vector_get(&table->vectors[SPANS_STATE], row)) {
+	if (track->blank_row && span.state == vector_get(&table->vectors[SPANS_STATE], row) &&
+	    span.reason == vector_get(&table->vectors[SPANS_REASON], row)) {
 		vector_set(&table->vectors[SPANS_DURATION], row,
 			   span.to_ns - vector_get(&table->vectors[SPANS_TIME], row));
 		return;
@@ -186,14 +192,13 @@ static void write_around_suspends(const struct span_writer *writer, struct track
 	write_under_names(writer, track, span);
 }
 
-void track_advance(const struct span_writer *writer, struct track *track, int64_t time_ns,
-		   struct span next)
+static void end_open_span(const struct span_writer *writer, struct track *track, int64_t time_ns)
 {
 	struct span span = track->open;
 	int64_t doubt_ns =
 		span.state == SPAN_UNKNOWN ? span.from_ns : first_doubt(writer, track, &span);
 
-	span.to_ns = next.from_ns = MAX(time_ns, span.from_ns);
+	span.to_ns = MAX(time_ns, span.from_ns);
 	struct span unknown = blank(writer, span, SPAN_UNKNOWN);
 
 	if (doubt_ns < span.to_ns) {
@@ -203,6 +208,55 @@ void track_advance(const struct span_writer *writer, struct track *track, int64_
 		span = unknown;
 	}
 	write_around_suspends(writer, track, span);
+}
+
+/* Ends the open span at the start of `pause`, and writes that up to `until_ns`. */
+static void write_pause(const struct span_writer *writer, struct track *track,
+			const struct time_range *pause, int64_t until_ns)
+{
+	struct span paused = blank(writer, track->open, SPAN_PAUSED);
+
+	track->open.waker = track->open.waker_stack = 0;
+	end_open_span(writer, track, pause->from_ns);
+	paused.from_ns = MAX(pause->from_ns, track->open.from_ns);
+	paused.to_ns = until_ns;
+	paused.reason = (uint32_t)model_intern(writer->table->model, REASON_PAUSE);
+	write_around_suspends(writer, track, paused);
+	track->open = blank(writer, paused, SPAN_UNKNOWN);
+	track->open.from_ns = until_ns;
+}
+
+bool track_pass_pauses(const struct span_writer *writer, struct track *track, int64_t time_ns)
+{
+	bool has_passed = false;
+
+	for (const struct time_range *pause;
+	     (pause = stretches_next(writer->pauses,
+				     MAX(track->open.from_ns, track->life.from_ns))) &&
+	     pause->to_ns <= time_ns && pause->from_ns < track->life.to_ns;
+	     has_passed = true) {
+		/* CPUs come and go in plain sight, even then. */
+		bool is_offline = track->open.state == SPAN_OFFLINE;
+
+		write_pause(writer, track, pause, pause->to_ns);
+		track->has_state = is_offline;
+		track->open.state = is_offline ? SPAN_OFFLINE : SPAN_UNKNOWN;
+		track->watched_ns = pause->to_ns;
+	}
+	return has_passed;
+}
+
+void track_advance(const struct span_writer *writer, struct track *track, int64_t time_ns,
+		   struct span next)
+{
+	track_pass_pauses(writer, track, time_ns);
+	const struct time_range *pause = stretches_next(writer->pauses, time_ns);
+
+	next.from_ns = MAX(time_ns, track->open.from_ns);
+	if (pause && pause->from_ns < time_ns)
+		write_pause(writer, track, pause, next.from_ns);
+	else
+		end_open_span(writer, track, time_ns);
 	track->open = next;
 	track->has_state = true;
 }

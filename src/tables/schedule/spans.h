@@ -6,7 +6,7 @@
 
 #include "tables/columns.h"
 #include "tables/schedule/doubts.h"
-#include "tables/timeline.h"
+#include "trace/timeline.h"
 
 enum span_state {
 	SPAN_UNKNOWN,
@@ -79,6 +79,7 @@ struct track {
 	struct span open;	/* its `to_ns` is not used */
 	struct time_range life; /* spans are clipped to this */
 	bool has_state;		/* an event has told what it is doing */
+	int64_t watched_ns;	/* since when: the start of its life, or the end of a pause */
 	size_t blank_row; /* its last row plus one, if that is unknown or paused and so may grow */
 };
 
@@ -88,6 +89,7 @@ struct span_writer {
 	bool is_of_threads;
 	struct doubts *doubts;
 	GArray *suspended;
+	GArray *pauses;
 };
 
 /* Make it after the timeline, as its doubts must be. */
@@ -99,13 +101,18 @@ DEFINE_AUTO(span_writer)
 struct track track_new(const struct span_writer *writer, struct time_range life, uint32_t actor,
 		       uint32_t cpu);
 
+/* Writes the pauses that have ended by then, after which nothing is known. True if there was one.
+ */
+bool track_pass_pauses(const struct span_writer *writer, struct track *track, int64_t time_ns);
+
 /* Whether the open span is unknown, or events that would have ended it may be missing. */
 bool track_is_in_doubt(const struct span_writer *writer, const struct track *track,
 		       int64_t time_ns);
 
 /*
- * A track's first event shows what came before it too, unless something may have been lost in
- * between. If so, this makes `before` the open span, and returns true.
+ * A track's first event, or its first after a pause, shows what came before it too, unless
+ * something may have been lost in between. If so, this makes `before` the open span, and returns
+ * true.
  */
 bool track_infer(const struct span_writer *writer, struct track *track, int64_t time_ns,
 		 struct span before);

@@ -109,11 +109,22 @@ static void leave_cpu(struct replay *replay, const struct moment *moment, uint32
 }
 
 /* For one that no census has met, and that was off the CPU until this event. */
-static struct span span_before_first_event(const struct replay *replay, const struct thread *thread)
+static struct span span_before_first_event(struct replay *replay, struct thread *thread,
+					   const struct moment *moment)
 {
-	return (struct span){ .state = thread->is_new ? SPAN_READY : SPAN_BLOCKED,
+	struct track *track = &thread->track;
+
+	track_pass_pauses(replay->writer, track, moment->time_ns);
+	bool was_paused = track->watched_ns > track->life.from_ns;
+	bool is_new = thread->is_new && !was_paused;
+	/* After a pause the census comes late, and a thread that runs without a wake-up was ready.
+	 */
+	bool was_ready = was_paused && moment->kind == EVENT_SWITCH &&
+			 trace_summary(replay->model->trace)->rows[EVENT_WAKE];
+
+	return (struct span){ .state = is_new || was_ready ? SPAN_READY : SPAN_BLOCKED,
 			      .cpu = NO_CPU,
-			      .reason = thread->is_new ? replay->new_reason : 0 };
+			      .reason = is_new ? replay->new_reason : 0 };
 }
 
 static void get_cpu(struct replay *replay, const struct moment *moment, uint32_t cpu)
@@ -122,7 +133,7 @@ static void get_cpu(struct replay *replay, const struct moment *moment, uint32_t
 	struct span *open = &thread->track.open;
 
 	track_infer(replay->writer, &thread->track, moment->time_ns,
-		    span_before_first_event(replay, thread));
+		    span_before_first_event(replay, thread, moment));
 	expect(replay, thread, moment->time_ns,
 	       open->state == SPAN_READY || open->state == SPAN_BLOCKED);
 	if (open->state == SPAN_BLOCKED && thread->early_wake_ns &&
@@ -142,7 +153,7 @@ static void wake(struct replay *replay, const struct moment *moment)
 	struct thread *thread = find_thread(replay, moment, WAKE_TID);
 	struct span *open = &thread->track.open;
 	bool is_first = track_infer(replay->writer, &thread->track, moment->time_ns,
-				    span_before_first_event(replay, thread));
+				    span_before_first_event(replay, thread, moment));
 	bool is_sure = !track_is_in_doubt(replay->writer, &thread->track, moment->time_ns);
 
 	if (is_sure && (open->state == SPAN_BLOCKED || is_first)) {
@@ -174,6 +185,15 @@ static void take_census(struct replay *replay, const struct moment *moment)
 	struct span found = recorded_span(replay, moment, (uint32_t)moment_get(moment, CENSUS_CPU),
 					  CENSUS_STATE);
 
+	if (moment_get(moment, CENSUS_STATE) == SCHEDULED_UNRECORDED) {
+		begin(replay, thread, moment->time_ns, found);
+		return;
+	}
+	track_pass_pauses(replay->writer, &thread->track, moment->time_ns);
+	/* Since the pause ended, any change would have had an event. */
+	if (thread->track.watched_ns > thread->track.life.from_ns &&
+	    track_infer(replay->writer, &thread->track, moment->time_ns, found))
+		thread->queue = found.cpu;
 	if (found.state == SPAN_UNKNOWN)
 		thread->track.open.state = SPAN_UNKNOWN;
 	if (track_is_in_doubt(replay->writer, &thread->track, moment->time_ns))
@@ -240,7 +260,7 @@ static void fill(struct table *table, struct time_range range)
 
 	if (!spans_may_exist(model, range))
 		return;
-	AUTO(timeline) *timeline = timeline_load(model, kinds, G_N_ELEMENTS(kinds));
+	AUTO(timeline) *timeline = timeline_load(model->trace, kinds, G_N_ELEMENTS(kinds));
 	AUTO(span_writer) *writer = span_writer_new(table, range);
 	g_autofree struct thread *threads = make_threads(writer, model->actors->threads);
 	struct replay replay = {

@@ -131,7 +131,7 @@ static void fill(struct table *table, struct time_range range)
 	struct model *model = table->model;
 	unsigned life_count = model_actors(model)->threads->len + 1;
 	AUTO(reasons) *reasons = reasons_new(model);
-	AUTO(timeline) *timeline = timeline_load(model, kinds, G_N_ELEMENTS(kinds));
+	AUTO(timeline) *timeline = timeline_load(model->trace, kinds, G_N_ELEMENTS(kinds));
 	AUTO(doubts) *doubts = doubts_load(model);
 	g_autofree struct thread *threads = g_new(struct thread, life_count);
 	struct replay replay = { table,

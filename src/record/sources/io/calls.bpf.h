@@ -293,7 +293,7 @@ int call_exit(__u64 *arguments)
 	event->call.result = arguments[1];
 	__u32 stacks = end_call(io);
 
-	if (stacks && is_recording) {
+	if (stacks && has_started) {
 		event->time_ns = bpf_ktime_get_boot_ns();
 		event->cpu = bpf_get_smp_processor_id();
 		if ((settings.stacks & CALL_STACKS) && (settings.stacks & stacks))

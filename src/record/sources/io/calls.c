@@ -151,3 +151,9 @@ void call_source_write(struct call_source *source, const struct event_record *ev
 			    [CALL_NUMBER] = MAX(made->number, NOT_APPLICABLE),
 			    [CALL_RESULT] = made->result, [CALL_ERROR] = call.error);
 }
+
+void call_source_forget(struct call_source *source, const struct definition_set *kept)
+{
+	definition_set_prune(kept, FIELD_STRING, &source->call_names);
+	definition_set_prune(kept, FIELD_STRING, &source->addresses);
+}

@@ -17,3 +17,5 @@ void call_source_free(struct call_source *source);
  */
 void call_source_write(struct call_source *source, const struct event_record *event,
 		       const struct call_detail *detail, uint32_t stack);
+
+void call_source_forget(struct call_source *source, const struct definition_set *kept);

@@ -61,7 +61,7 @@ static __always_inline int record_bio(__u64 *arguments, enum site site, __u32 de
 	__u32 flags = bio->bi_opf;
 
 	/* A device without requests, such as a logical volume, queues bios of its own on a disk. */
-	if (!is_recording || !record || !BPF_CORE_READ(bio, bi_bdev, bd_disk, queue, mq_ops) ||
+	if (!is_recording() || !record || !BPF_CORE_READ(bio, bi_bdev, bd_disk, queue, mq_ops) ||
 	    disk_op_of(flags) == DISK_OP_OTHER)
 		return 0;
 	bool is_in_interrupt = !task->pid || !kernel_stack_depth(task, arguments);
@@ -132,7 +132,7 @@ int disk_folio_dirtied(__u64 *arguments)
 	struct task_struct *task = bpf_get_current_task_btf();
 	/* A kernel thread only passes on what some program did. */
 	const struct thread_state *thread =
-		is_recording && !(task->flags & PF_KTHREAD) ? scoped_thread(task) : NULL;
+		has_started && !(task->flags & PF_KTHREAD) ? scoped_thread(task) : NULL;
 	struct folio *folio = (void *)arguments[0];
 	struct address_space *mapping = thread ? (void *)address_of((void *)arguments[1]) : NULL;
 	struct event_record event;
@@ -160,7 +160,8 @@ static __always_inline int send_request(struct request *request, enum request_st
 	enum disk_op op = disk_op_of(request->cmd_flags);
 	struct detailed_record record = {};
 
-	if (!is_recording || !disk || op == DISK_OP_OTHER)
+	if (!(step == REQUEST_ISSUED ? is_recording() : has_started) || !disk ||
+	    op == DISK_OP_OTHER)
 		return 0;
 	event_begin(&record.event, RECORD_DISK_REQUEST);
 	record.detail.request = (struct request_detail){ { (__u64)disk, request->__sector,

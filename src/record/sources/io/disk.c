@@ -271,3 +271,22 @@ void disk_source_finish(struct disk_source *source)
 	     g_hash_table_iter_next(&each, NULL, (void **)&request);)
 		end_request(source, request, request->issued_ns, OUTCOME_UNFINISHED);
 }
+
+void disk_source_hold(const struct disk_source *source, struct holdings *holdings)
+{
+	GHashTableIter each;
+	const struct disk *disk;
+	const struct request *request;
+
+	extents_hold(source->dirty_pages, holdings);
+	for (g_hash_table_iter_init(&each, source->disks);
+	     g_hash_table_iter_next(&each, NULL, (void **)&disk);) {
+		hold(holdings, FIELD_STRING, disk->name);
+		extent_hold(&disk->flush_cause, holdings);
+		extents_hold(disk->bios, holdings);
+	}
+	for (g_hash_table_iter_init(&each, source->requests);
+	     g_hash_table_iter_next(&each, NULL, (void **)&request);)
+		for (unsigned i = 0; i < request->parts->len; i++)
+			extent_hold(&g_array_index(request->parts, struct extent, i), holdings);
+}

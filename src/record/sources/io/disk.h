@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "record/holdings.h"
 #include "record/sources/io/names.h"
 #include "record/sources/record.h"
 
@@ -22,3 +23,5 @@ void disk_source_write(struct disk_source *source, const struct record *record);
 
 /* Writes the requests that have not ended. */
 void disk_source_finish(struct disk_source *source);
+
+void disk_source_hold(const struct disk_source *source, struct holdings *holdings);

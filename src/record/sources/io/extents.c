@@ -161,3 +161,17 @@ struct extent extents_take(struct extents *extents, uint64_t space, uint64_t sta
 	insert(extents, &tail);
 	return extent_part(found, from, to);
 }
+
+void extent_hold(const struct extent *extent, struct holdings *holdings)
+{
+	hold(holdings, FIELD_STRING, extent->file);
+	hold(holdings, FIELD_STACK, extent->stack);
+	g_hash_table_add(holdings->tids, GUINT_TO_POINTER(extent->tid));
+}
+
+void extents_hold(const struct extents *extents, struct holdings *holdings)
+{
+	for (GTreeNode *node = g_tree_node_first(extents->tree); node;
+	     node = g_tree_node_next(node))
+		extent_hold(g_tree_node_key(node), holdings);
+}

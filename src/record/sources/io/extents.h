@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "record/holdings.h"
+
 struct extent {
 	uint64_t space; /* what `start` counts in */
 	uint64_t start;
@@ -41,3 +43,6 @@ void extents_replace(struct extents *extents, const struct extent *extent);
 
 /* Removes and returns the start of a range, as far as that is of one extent, or of none. */
 struct extent extents_take(struct extents *extents, uint64_t space, uint64_t start, int64_t bytes);
+
+void extent_hold(const struct extent *extent, struct holdings *holdings);
+void extents_hold(const struct extents *extents, struct holdings *holdings);

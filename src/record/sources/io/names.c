@@ -2,13 +2,18 @@
 
 #include <bpf/libbpf.h>
 
+#include "base/clock.h"
 #include "base/id_map.h"
 #include "record/sources/io/details.h"
 #include "record/sources/io/paths.h"
 #include "trace/io_words.h"
 
+/* A generation ends at the most names, or at the fewest once it is this old. */
+#define GENERATION_NS (60 * NS_PER_S)
+
 enum {
-	NAMES_PER_GENERATION = 1 << 20
+	FEWEST_NAMES = 10000,
+	MOST_NAMES = 1 << 20,
 };
 
 struct names {
@@ -22,6 +27,7 @@ struct names {
 	 */
 	struct id_map young;
 	struct id_map old;
+	int64_t young_since_ns;
 };
 
 static const char *const fixed_names[FIXED_NAME_COUNT] = {
@@ -36,6 +42,7 @@ static void start_generation(struct names *names)
 	id_map_clear(&names->old);
 	names->old = names->young;
 	names->young = (struct id_map){ 0 };
+	names->young_since_ns = clock_now_ns();
 	for (size_t slot = 0; slot < NAME_SLOTS; slot++)
 		__atomic_store_n(&names->sent[slot], 0, __ATOMIC_RELAXED);
 }
@@ -50,7 +57,9 @@ static int define_name(void *context, void *bytes, size_t size)
 	parts.given = cursor_slice(&in, record->given_size);
 	parts.walked = cursor_slice(&in, record->walked_size);
 	path_join(&parts, names->mounts, names->path);
-	if (names->young.count == NAMES_PER_GENERATION)
+	if (names->young.count >= MOST_NAMES ||
+	    (names->young.count >= FEWEST_NAMES &&
+	     clock_now_ns() - names->young_since_ns > GENERATION_NS))
 		start_generation(names);
 	id_map_put(&names->young, record->name, 0,
 		   trace_write_string(names->writer, names->path->str));
@@ -62,8 +71,12 @@ struct error *names_open(struct name_channel channel, struct trace_writer *write
 {
 	AUTO(names) *names = g_new(struct names, 1);
 
-	*names = (struct names){ writer, NULL, channel.sent, mounts_new("/proc/self/mountinfo"),
-				 g_string_new(NULL) };
+	*names = (struct names){ writer,
+				 NULL,
+				 channel.sent,
+				 mounts_new("/proc/self/mountinfo"),
+				 g_string_new(NULL),
+				 .young_since_ns = clock_now_ns() };
 	names->ring = ring_buffer__new(channel.ring, define_name, names, NULL);
 	if (!names->ring)
 		return error_from_errno("cannot map the buffer of file names");
@@ -96,4 +109,16 @@ uint32_t names_string(struct names *names, uint64_t name)
 		return id;
 	names_drain(names); /* it was behind one that another CPU was still writing */
 	return id_map_get(&names->young, name, 0) ?: names_string(names, NAME_UNKNOWN);
+}
+
+static void hold_strings(const struct id_map *strings, struct holdings *holdings)
+{
+	for (size_t i = 0; i < strings->capacity; i++)
+		hold(holdings, FIELD_STRING, strings->entries[i].id);
+}
+
+void names_hold(const struct names *names, struct holdings *holdings)
+{
+	hold_strings(&names->young, holdings);
+	hold_strings(&names->old, holdings);
 }

@@ -1,6 +1,7 @@
 /* The names that the BPF programs give to files, as strings of the trace. */
 #pragma once
 
+#include "record/holdings.h"
 #include "trace/writer.h"
 
 struct name_channel {
@@ -20,3 +21,5 @@ void names_drain(struct names *names);
 
 /* 0 for NAME_NONE. */
 uint32_t names_string(struct names *names, uint64_t name);
+
+void names_hold(const struct names *names, struct holdings *holdings);

@@ -69,7 +69,7 @@ static __always_inline struct thread_state *scoped_thread(struct task_struct *ta
 /* NULL unless its calls and faults are to be recorded now. */
 static __always_inline struct thread_state *watched_thread(struct task_struct *task)
 {
-	struct thread_state *thread = is_recording ? scoped_thread(task) : NULL;
+	struct thread_state *thread = is_recording() ? scoped_thread(task) : NULL;
 
 	return thread && !thread->is_recorder ? thread : NULL;
 }

@@ -101,3 +101,13 @@ void uring_source_finish(struct uring_source *source)
 	     g_hash_table_iter_next(&each, NULL, (void **)&submission);)
 		write_endless_request(source, submission);
 }
+
+void uring_source_hold(const struct uring_source *source, struct holdings *holdings)
+{
+	GHashTableIter each;
+	const struct submission *submission;
+
+	for (g_hash_table_iter_init(&each, source->submissions);
+	     g_hash_table_iter_next(&each, NULL, (void **)&submission);)
+		hold(holdings, FIELD_STACK, submission->stack);
+}

@@ -1,6 +1,7 @@
 /* Joins the two ends of each request to io_uring, and writes it as a call. */
 #pragma once
 
+#include "record/holdings.h"
 #include "record/sources/io/calls.h"
 #include "record/sources/record.h"
 
@@ -14,3 +15,5 @@ void uring_source_write(struct uring_source *source, const struct record *record
 
 /* Writes the requests that have not ended. */
 void uring_source_finish(struct uring_source *source);
+
+void uring_source_hold(const struct uring_source *source, struct holdings *holdings);

@@ -1,4 +1,4 @@
-#include "record/output.h"
+#include "record/storage/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +20,7 @@ struct output {
 	char *path;
 	char *default_path;   /* that `path` was chosen from; NULL if it was asked for */
 	char *temporary_path; /* NULL once committed */
+	bool is_successor;
 };
 
 static struct error *unwritable(const char *path)
@@ -53,21 +54,41 @@ static bool exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
-static char *first_free_path(const char *path, bool (*is_taken)(const char *))
+char *output_numbered_path(const char *path, const char *label, unsigned number)
 {
 	const char *extension = strrchr(text_base_name(path), '.') ?: strchr(path, '\0');
+
+	return g_strdup_printf("%.*s%s%s-%u%s", (int)(extension - path), path, label ? "-" : "",
+			       label ?: "", number, extension);
+}
+
+char *output_part_path(const char *pattern, unsigned number)
+{
+	const char *place = strstr(text_base_name(pattern), "%d");
+
+	return place ? g_strdup_printf("%.*s%u%s", (int)(place - pattern), pattern, number,
+				       place + 2)
+		     : output_numbered_path(pattern, NULL, number);
+}
+
+static char *first_free_path(const char *path, bool (*is_taken)(const char *))
+{
 	char *candidate = g_strdup(path);
 
-	for (int number = 2; is_taken(candidate); number++) {
+	for (unsigned number = 2; is_taken(candidate); number++) {
 		g_free(candidate);
-		candidate = g_strdup_printf("%.*s-%d%s", (int)(extension - path), path, number,
-					    extension);
+		candidate = output_numbered_path(path, NULL, number);
 	}
 	return candidate;
 }
 
+char *output_free_path(const char *path)
+{
+	return first_free_path(path, exists);
+}
+
 /* A root process must not follow, or replace, a link that someone else may have planted. */
-static struct error *check_replaceable(const char *path)
+struct error *output_check(const char *path)
 {
 	struct stat status;
 
@@ -91,7 +112,8 @@ static struct error *create_temporary(struct output *output)
 	uid_t uid;
 	gid_t gid;
 
-	TRY(check_replaceable(output->path));
+	if (!output->is_successor)
+		TRY(output_check(output->path));
 	output->fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, 0600);
 	if (output->fd < 0)
 		return unwritable(output->path);
@@ -119,6 +141,17 @@ struct error *output_create(const char *path, bool is_default, struct output **o
 	return NULL;
 }
 
+struct error *output_create_successor(const struct output *older, struct output **out)
+{
+	AUTO(output) *output = g_new(struct output, 1);
+
+	*output = (struct output){ .fd = -1, .path = g_strdup(older->path), .is_successor = true };
+	TRY(create_temporary(output));
+	output->inode = inode_of(output->temporary_path);
+	*out = take(output);
+	return NULL;
+}
+
 const char *output_path(const struct output *output)
 {
 	return output->path;
@@ -127,6 +160,22 @@ const char *output_path(const struct output *output)
 uint64_t output_inode(const struct output *output)
 {
 	return output->inode;
+}
+
+uint64_t output_bytes(const struct output *output)
+{
+	struct stat status;
+
+	return fstat(output->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+void output_follow(struct output *output, const char *path)
+{
+	g_free(output->path);
+	fd_close(&output->fd);
+	output->path = g_strdup(path);
+	output->inode = inode_of(path);
+	output->fd = file_open_regular(path);
 }
 
 int output_fd(const struct output *output)
@@ -155,7 +204,8 @@ struct error *output_commit(struct output *output)
 		g_free(output->path);
 		output->path = first_free_path(output->default_path, is_being_recorded);
 	}
-	TRY(check_replaceable(output->path));
+	if (!output->is_successor)
+		TRY(output_check(output->path));
 	g_autofree char *older = g_strconcat(output->path, OLDER_SUFFIX, NULL);
 
 	if (output->default_path)
@@ -211,7 +261,7 @@ struct error *output_settle(struct output *output)
 		output->path = take(renamed);
 		return NULL;
 	}
-	output->path = first_free_path(before, exists);
+	output->path = output_free_path(before);
 	g_mkdir_with_parents(folder, 0755);
 	TRY(error_wrap(copy_trace(output->fd, output->path), "the trace was deleted"));
 	output->inode = inode_of(output->path);
@@ -235,7 +285,7 @@ struct error *output_move(const char *from, const char *to)
 	if (source < 0 || fstat(source, &status) < 0 || !S_ISREG(status.st_mode))
 		return error_new(ERROR_FAILED, "%s is not a file that can be moved", from);
 	if (!is_device(to)) {
-		TRY(check_replaceable(to));
+		TRY(output_check(to));
 		if (rename(from, to) == 0)
 			return NULL;
 		if (errno != EXDEV)

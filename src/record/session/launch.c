@@ -1,4 +1,4 @@
-#include "record/launch.h"
+#include "record/session/launch.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -7,8 +7,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "record/command.h"
-#include "record/session.h"
+#include "record/session/command.h"
+#include "record/session/session.h"
 
 enum {
 	COMMAND_GRACE_MS = 5000,
@@ -41,7 +41,7 @@ struct error *launch_foreground(struct recording_options *options, char *const *
 	AUTO(session) *session = NULL;
 
 	if (arguments)
-		TRY(command_fork(arguments, &command));
+		TRY(command_fork(arguments, !observer->takes_input, &command));
 	if (options->scope.is_command)
 		options->scope.pids[options->scope.pid_count++] = (uint32_t)command_pid(command);
 	TRY(session_open(options, &session));
@@ -56,11 +56,11 @@ struct error *launch_foreground(struct recording_options *options, char *const *
 	if (uncommitted && command)
 		kill(command_pid(command), SIGTERM);
 	TRY(uncommitted);
-	observer->on_started(options, command != NULL);
+	observer->on_started(observer->context, session);
 	enum session_end end = session_run(session, false);
 	bool has_failed = *message_get(session_status(session), STATUS_ERROR);
 
-	observer->on_closed(session_status(session));
+	observer->on_closed(observer->context, session_status(session));
 	g_clear_pointer(&session, session_free);
 	if (command)
 		TRY(settle_command(command, end, observer, exit_status));
@@ -102,13 +102,8 @@ static void G_GNUC_NORETURN become_recorder(const struct recording_options *opti
 	leave_caller(report);
 	struct error *error = run_detached(options);
 
-	if (error) {
-		AUTO(message) *refusal = message_new();
-
-		message_set(refusal, STATUS_ERROR, error->message);
-		message_set_number(refusal, "error_kind", error->kind);
-		message_send(REPORT_FD, refusal);
-	}
+	if (error)
+		message_send(REPORT_FD, message_of_error(error));
 	_exit(error != NULL);
 }
 
@@ -138,6 +133,5 @@ struct error *launch_detached(const struct recording_options *options, struct me
 	if (!reply)
 		return error_new(ERROR_FAILED,
 				 "the recorder died as it started; XLENS_DEBUG=1 shows why");
-	return error_new((enum error_kind)message_get_number(reply, "error_kind"), "%s",
-			 message_get(reply, STATUS_ERROR));
+	return message_error(reply);
 }

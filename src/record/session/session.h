@@ -1,20 +1,19 @@
 /* A named recording in this process: its file, its control socket, and the loop that runs it. */
 #pragma once
 
-#include "control/message.h"
-#include "record/options.h"
+#include "record/session/run.h"
 
 struct session;
 
 enum session_end {
-	SESSION_STOPPED,     /* by request, or by a write that failed */
+	SESSION_STOPPED,     /* by request, a full file or a write that failed */
 	SESSION_TIMED_OUT,   /* its duration has passed */
 	SESSION_WATCHED_END, /* the watched processes have ended */
 	SESSION_INTERRUPTED, /* by Ctrl-C, which the whole foreground got too */
 	SESSION_SIGNALLED,   /* by a signal to this process alone */
 };
 
-/* Returns once events flow. No older file is touched yet. `options` must outlive the session. */
+/* Returns once events flow. No older file is touched yet. */
 struct error *session_open(const struct recording_options *options, struct session **out);
 
 /* Gives the trace its name, in place of any older file. */
@@ -31,6 +30,11 @@ enum session_end session_run(struct session *session, bool is_detached);
 
 /* As the control protocol reports it. After the run, it has STATUS_ERROR if that failed. */
 const struct message *session_status(struct session *session);
+
+/* For callers inside its main loop. The recorder is good until that turns again. */
+struct recorder *session_recorder(const struct session *session);
+void session_save(struct session *session); /* beside its own file */
+void session_observe_saves(struct session *session, save_handler *handle, void *context);
 
 void session_free(struct session *session);
 DEFINE_AUTO(session)

@@ -1,6 +1,7 @@
-#include "record/command.h"
+#include "record/session/command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/pidfd.h>
@@ -26,7 +27,7 @@ static void G_GNUC_NORETURN run_child(char *const *arguments, int gate)
 	_exit(127);
 }
 
-struct error *command_fork(char *const *arguments, struct command **out)
+struct error *command_fork(char *const *arguments, bool has_input, struct command **out)
 {
 	int ends[2];
 
@@ -42,6 +43,8 @@ struct error *command_fork(char *const *arguments, struct command **out)
 		return error_from_errno("cannot start %s", arguments[0]);
 	if (pid == 0) {
 		close(gate);
+		if (!has_input)
+			dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 		run_child(arguments, child_gate);
 	}
 	*out = g_new(struct command, 1);

@@ -1,13 +1,15 @@
 /* The two ways to run a session: in this process, or in one that outlives it. */
 #pragma once
 
-#include "control/message.h"
-#include "record/options.h"
+#include "record/session/session.h"
 
 struct foreground_observer {
-	void (*on_started)(const struct recording_options *options, bool has_command);
-	void (*on_closed)(const struct message *status); /* with STATUS_ERROR if it failed */
+	void (*on_started)(void *context, struct session *session);
+	void (*on_closed)(void *context,
+			  const struct message *status); /* it may have STATUS_ERROR */
 	void (*on_ending_command)(void);
+	void *context;
+	bool takes_input; /* so the command gets none */
 };
 
 /*

@@ -1,4 +1,4 @@
-#include "tables/timeline.h"
+#include "trace/timeline.h"
 
 #include "base/sorted.h"
 
@@ -55,7 +55,7 @@ static void look_ahead(struct stream *stream)
 			: EXHAUSTED;
 }
 
-struct timeline *timeline_load(struct model *model, const enum event_kind *kinds, size_t kind_count)
+struct timeline *timeline_load(struct trace *trace, const enum event_kind *kinds, size_t kind_count)
 {
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
@@ -63,7 +63,7 @@ struct timeline *timeline_load(struct model *model, const enum event_kind *kinds
 		struct stream *stream = &timeline->streams[timeline->count];
 
 		stream->kind = kinds[timeline->count];
-		stream->events = trace_read(model->trace, stream->kind, ALL_TIME);
+		stream->events = trace_read(trace, stream->kind, ALL_TIME);
 		stream->order = order_by_time(stream->events);
 		look_ahead(stream);
 	}
@@ -94,10 +94,10 @@ bool timeline_next(struct timeline *timeline, struct moment *moment)
 	return true;
 }
 
-void timeline_replay(struct model *model, const enum event_kind *kinds, size_t kind_count,
+void timeline_replay(struct trace *trace, const enum event_kind *kinds, size_t kind_count,
 		     moment_handler *handle, void *context)
 {
-	AUTO(timeline) *timeline = timeline_load(model, kinds, kind_count);
+	AUTO(timeline) *timeline = timeline_load(trace, kinds, kind_count);
 
 	for (struct moment moment; timeline_next(timeline, &moment);)
 		handle(context, &moment);

@@ -1,7 +1,7 @@
 /* Events of several kinds, in order of time. At one time, kinds come in the order given. */
 #pragma once
 
-#include "tables/model.h"
+#include "trace/reader.h"
 
 struct moment {
 	int64_t time_ns;
@@ -12,7 +12,7 @@ struct moment {
 
 struct timeline;
 
-struct timeline *timeline_load(struct model *model, const enum event_kind *kinds,
+struct timeline *timeline_load(struct trace *trace, const enum event_kind *kinds,
 			       size_t kind_count);
 void timeline_free(struct timeline *timeline);
 DEFINE_AUTO(timeline)
@@ -23,7 +23,7 @@ bool timeline_next(struct timeline *timeline, struct moment *moment);
 typedef void moment_handler(void *context, const struct moment *moment);
 
 /* All of the above in one call. */
-void timeline_replay(struct model *model, const enum event_kind *kinds, size_t kind_count,
+void timeline_replay(struct trace *trace, const enum event_kind *kinds, size_t kind_count,
 		     moment_handler *handle, void *context);
 
 static inline int64_t moment_get(const struct moment *moment, unsigned field)

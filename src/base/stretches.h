@@ -1,7 +1,7 @@
 /* A set of stretches of time: an array of struct time_range. */
 #pragma once
 
-#include "tables/model.h"
+#include "base/units.h"
 
 static inline GArray *stretches_new(void)
 {
@@ -14,5 +14,11 @@ void stretches_tidy(GArray *stretches);
 /* In a tidy set, the first that ends after `time_ns`, or NULL. */
 const struct time_range *stretches_next(const GArray *stretches, int64_t time_ns);
 
-/* When the machine was asleep; tidy. */
-GArray *stretches_suspended(struct model *model);
+/* These too are of a tidy set. */
+bool stretches_hold(const GArray *stretches, int64_t time_ns);
+
+/* How much of `range` they take. */
+int64_t stretches_within(const GArray *stretches, struct time_range range);
+
+/* The parts of `range` that they do not take. */
+GArray *stretches_between(const GArray *stretches, struct time_range range);

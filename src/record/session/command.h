@@ -11,7 +11,8 @@
 
 struct command;
 
-struct error *command_fork(char *const *arguments, struct command **out);
+/* Without `has_input`, it reads /dev/null. */
+struct error *command_fork(char *const *arguments, bool has_input, struct command **out);
 pid_t command_pid(const struct command *command);
 
 /* Lets it run, and returns once its exec has succeeded or failed. */

@@ -1,0 +1,79 @@
+/* The commands that make a trace out of others. */
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "record/storage/rewriting.h"
+#include "tables/marks.h"
+
+/* clang-format off */
+static const struct option_spec output_specs[] = {
+	{ "output", 'o', false, "FILE", "the trace to write" },
+	{ 0 },
+};
+
+static const struct option_spec cut_specs[] = {
+	{ "range", 0, false, "FROM TO", "each a time, such as 1.5s, or a mark's text" },
+	{ "process", 'p', true, "NAME|PID", "keep only these processes" },
+	{ "scrub", 0, false, NULL, "replace command lines, paths, hosts, users, addresses and marks" },
+	{ 0 },
+};
+/* clang-format on */
+
+static struct error *read_output(const struct arguments *arguments, const char **path)
+{
+	*path = arguments_value(arguments, "output");
+	if (!*path)
+		return error_new(ERROR_USAGE, "name the new trace with -o FILE");
+	return rewriting_check_output(arguments_words(arguments), *path);
+}
+
+static struct error *run_merge(const struct arguments *arguments, int *exit_status)
+{
+	const char *path;
+
+	TRY(read_output(arguments, &path));
+	TRY(rewriting_merge(arguments_words(arguments), path, console_warn));
+	puts(path);
+	return NULL;
+}
+
+static struct error *run_cut(const struct arguments *arguments, int *exit_status)
+{
+	struct cut_request request = { ALL_TIME, arguments_all(arguments, "process"),
+				       arguments_all(arguments, "scrub") };
+	char *const *ends = arguments_all(arguments, "range");
+	AUTO(model) *model = NULL;
+	const char *path;
+
+	if (!ends && !request.processes && !request.scrubs)
+		return error_new(ERROR_USAGE,
+				 "say what to cut, with --range, --process or --scrub");
+	TRY(read_output(arguments, &path));
+	TRY(model_open(arguments_word(arguments, 0), TRACE_CHECK_ALL, NULL, &model));
+	if (ends)
+		TRY(error_wrap(marks_parse_range(model, ends[0], ends[1], 0, &request.range),
+			       "--range"));
+	rewriting_assess_input(model->trace, arguments_word(arguments, 0), console_warn);
+	TRY(rewriting_cut(model->trace, &request, path));
+	puts(path);
+	return NULL;
+}
+
+const struct command_spec merge_command = {
+	.name = "merge",
+	.usage = "TRACE ... -o FILE",
+	.summary = "join traces on one clock",
+	.options = { output_specs },
+	.fewest_words = 1,
+	.most_words = ANY_NUMBER,
+	.run = run_merge,
+};
+
+const struct command_spec cut_command = {
+	.name = "cut",
+	.usage = "TRACE [--range FROM TO] [--process NAME|PID] [--scrub] -o FILE",
+	.summary = "write a part of a trace as one that stands alone",
+	.options = { cut_specs, output_specs },
+	.fewest_words = 1,
+	.most_words = 1,
+	.run = run_cut,
+};

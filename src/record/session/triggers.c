@@ -1,0 +1,266 @@
+#include "record/session/triggers.h"
+
+#include "base/text.h"
+
+#define MARK_PREFIX "trigger: "
+#define NOT_OFF INT64_MAX
+
+enum {
+	CPU_STEPS = 10, /* in which the window of CPU use slides */
+	MOST_WAITING = 1024,
+};
+
+struct watched_thread {
+	const struct stall_limit *limit;
+	int64_t off_since_ns; /* NOT_OFF if it runs, or if that is not known */
+	bool has_fired;	      /* in this wait */
+};
+
+struct triggers {
+	const struct trigger_options *options;
+	const struct definitions *definitions;
+	GHashTable *threads; /* by tid */
+	GQueue fired;
+	/* A wait that meets this may have ended unseen: the latest pause, or all up to a gap's end.
+	 */
+	struct time_range blind;
+	int64_t saved_ns;
+	unsigned save_count;
+
+	unsigned cpu_count;
+	int64_t step;
+	int64_t busy_ns[CPU_STEPS]; /* by step */
+	bool is_above_level;
+};
+
+const char *trigger_kind_name(enum trigger_kind kind)
+{
+	return kind == TRIGGER_STALL ? "stall" : kind == TRIGGER_MARK ? "mark" : "cpu";
+}
+
+struct triggers *triggers_new(const struct trigger_options *options,
+			      const struct definitions *definitions, unsigned cpu_count)
+{
+	struct triggers *triggers = g_new(struct triggers, 1);
+
+	*triggers = (struct triggers){ options, definitions,
+				       g_hash_table_new_full(NULL, NULL, NULL, g_free),
+				       .blind = ALL_TIME, .cpu_count = cpu_count };
+	return triggers;
+}
+
+static void free_firing(void *firing)
+{
+	g_free(((struct firing *)firing)->text);
+	g_free(firing);
+}
+
+void triggers_free(struct triggers *triggers)
+{
+	g_hash_table_unref(triggers->threads);
+	g_queue_clear_full(&triggers->fired, free_firing);
+	g_free(triggers);
+}
+
+/* Takes `text`. */
+static void fire(struct triggers *triggers, enum trigger_kind kind, int64_t time_ns, uint32_t tid,
+		 char *text)
+{
+	const struct trigger_options *options = triggers->options;
+	struct firing firing = { kind, time_ns, tid, text };
+
+	firing.is_saved =
+		triggers->save_count < options->most_saves &&
+		(!triggers->save_count || time_ns - triggers->saved_ns >= options->spacing_ns);
+	if (firing.is_saved) {
+		triggers->save_count++;
+		triggers->saved_ns = time_ns;
+	}
+	if (firing.is_saved || (text && triggers->fired.length < MOST_WAITING))
+		g_queue_push_tail(&triggers->fired, g_memdup2(&firing, sizeof(firing)));
+	else
+		g_free(text);
+}
+
+static struct watched_thread *find_thread(const struct triggers *triggers, int64_t tid)
+{
+	return g_hash_table_lookup(triggers->threads, GUINT_TO_POINTER(tid));
+}
+
+/* The moment is the one at which the wait passed its limit, so it lies inside the wait. */
+static void check_thread(struct triggers *triggers, uint32_t tid, struct watched_thread *thread,
+			 int64_t now_ns)
+{
+	if (thread->has_fired || thread->off_since_ns == NOT_OFF)
+		return;
+	int64_t due_ns = thread->off_since_ns + thread->limit->limit_ns;
+
+	if (due_ns >= now_ns ||
+	    (thread->off_since_ns < triggers->blind.to_ns && due_ns >= triggers->blind.from_ns))
+		return;
+	g_autofree char *limit = time_format(thread->limit->limit_ns);
+
+	thread->has_fired = true;
+	fire(triggers, TRIGGER_STALL, due_ns, tid,
+	     g_strdup_printf(MARK_PREFIX "%s (%u) off the CPU for over %s", thread->limit->thread,
+			     tid, limit));
+}
+
+static void set_state(struct triggers *triggers, int64_t tid, int64_t state, int64_t time_ns)
+{
+	struct watched_thread *thread = find_thread(triggers, tid);
+
+	if (!thread)
+		return;
+	if (state == SCHEDULED_RUNNING)
+		check_thread(triggers, (uint32_t)tid, thread, time_ns);
+	thread->off_since_ns =
+		state == SCHEDULED_READY || state == SCHEDULED_BLOCKED ? time_ns : NOT_OFF;
+	thread->has_fired = false;
+}
+
+static void take_census(struct triggers *triggers, const int64_t *values)
+{
+	const struct watched_thread *thread = find_thread(triggers, values[CENSUS_TID]);
+
+	if (thread &&
+	    (thread->off_since_ns == NOT_OFF || thread->off_since_ns < triggers->blind.to_ns ||
+	     values[CENSUS_STATE] == SCHEDULED_UNWATCHED))
+		set_state(triggers, values[CENSUS_TID], values[CENSUS_STATE], values[EVENT_TIME]);
+}
+
+static void name_thread(struct triggers *triggers, const int64_t *values, bool is_new)
+{
+	const char *name = definitions_text(triggers->definitions, values[THREAD_NAME]);
+	void *tid = GUINT_TO_POINTER(values[THREAD_TID]);
+	struct watched_thread thread = { .off_since_ns = NOT_OFF };
+	const struct watched_thread *known =
+		is_new ? NULL : find_thread(triggers, values[THREAD_TID]);
+
+	thread = known ? *known : thread;
+	thread.limit = NULL;
+	for (unsigned i = 0; i < triggers->options->stall_count; i++) {
+		const struct stall_limit *limit = &triggers->options->stalls[i];
+		guint64 number = 0;
+
+		g_ascii_string_to_unsigned(limit->thread, 10, 1, UINT32_MAX, &number, NULL);
+		if (text_equal_nocase(name, limit->thread) || (int64_t)number == values[THREAD_TID])
+			thread.limit = limit;
+	}
+	if (thread.limit)
+		g_hash_table_insert(triggers->threads, tid, g_memdup2(&thread, sizeof(thread)));
+	else
+		g_hash_table_remove(triggers->threads, tid);
+}
+
+/* The first census comes just before the start, and a wait that it found counts from there. */
+static void start_waiting(void *tid, void *value, void *start_ns)
+{
+	struct watched_thread *thread = value;
+
+	thread->off_since_ns = MAX(thread->off_since_ns, *(const int64_t *)start_ns);
+}
+
+static void match_mark(struct triggers *triggers, const int64_t *values)
+{
+	const char *text = definitions_text(triggers->definitions, values[MARK_TEXT]);
+	g_autofree char *lower = g_ascii_strdown(text, -1);
+
+	for (unsigned i = 0;
+	     i < triggers->options->mark_count && !g_str_has_prefix(text, MARK_PREFIX); i++) {
+		g_autofree char *part = g_ascii_strdown(triggers->options->marks[i], -1);
+
+		if (strstr(lower, part)) {
+			fire(triggers, TRIGGER_MARK, values[EVENT_TIME], 0, NULL);
+			return;
+		}
+	}
+}
+
+/* It fires as the use rises past the level, and not again until that has fallen below it. */
+static void count_sample(struct triggers *triggers, const int64_t *values)
+{
+	const struct trigger_options *options = triggers->options;
+	int64_t step = values[EVENT_TIME] / (options->cpu_window_ns / CPU_STEPS);
+	double level_ns =
+		options->cpu_percent / 100 * (double)options->cpu_window_ns * triggers->cpu_count;
+
+	for (int i = 0; triggers->step < step && i <= CPU_STEPS; i++) {
+		int64_t busy_ns = 0;
+
+		for (int j = 0; j < CPU_STEPS; j++)
+			busy_ns += triggers->busy_ns[j];
+		if ((double)busy_ns > level_ns && !triggers->is_above_level)
+			fire(triggers, TRIGGER_CPU, values[EVENT_TIME], 0,
+			     g_strdup_printf(MARK_PREFIX "CPU use over %g%%",
+					     options->cpu_percent));
+		triggers->is_above_level = (double)busy_ns > level_ns;
+		triggers->busy_ns[++triggers->step % CPU_STEPS] = 0;
+	}
+	triggers->step = MAX(triggers->step, step);
+	if (values[SAMPLE_TID])
+		triggers->busy_ns[triggers->step % CPU_STEPS] += values[SAMPLE_WEIGHT];
+}
+
+void triggers_observe(void *context, enum event_kind kind, const int64_t *values)
+{
+	struct triggers *triggers = context;
+	int64_t time_ns = values[EVENT_TIME];
+
+	switch (kind) {
+	case EVENT_SWITCH:
+		set_state(triggers, values[CSWITCH_OLD_TID], values[CSWITCH_OLD_STATE], time_ns);
+		set_state(triggers, values[CSWITCH_NEW_TID], SCHEDULED_RUNNING, time_ns);
+		break;
+	case EVENT_THREAD_STATE:
+		take_census(triggers, values);
+		break;
+	case EVENT_THREAD_START:
+	case EVENT_THREAD_NAME:
+		name_thread(triggers, values, kind == EVENT_THREAD_START);
+		break;
+	case EVENT_THREAD_END:
+		g_hash_table_remove(triggers->threads, GUINT_TO_POINTER(values[THREAD_TID]));
+		break;
+	case EVENT_SESSION:
+		triggers->blind.to_ns = time_ns;
+		g_hash_table_foreach(triggers->threads, start_waiting, &time_ns);
+		break;
+	case EVENT_PAUSE:
+		triggers->blind = values[PAUSE_IS_PAUSED]
+					  ? (struct time_range){ time_ns, INT64_MAX }
+					  : (struct time_range){ INT64_MIN, time_ns };
+		break;
+	case EVENT_GAP:
+		triggers->blind =
+			(struct time_range){ INT64_MIN, MAX(triggers->blind.to_ns,
+							    time_ns + values[GAP_DURATION]) };
+		break;
+	case EVENT_MARK:
+		match_mark(triggers, values);
+		break;
+	case EVENT_SAMPLE:
+		if (triggers->options->cpu_percent > 0)
+			count_sample(triggers, values);
+		break;
+	default:
+		break;
+	}
+}
+
+bool triggers_take(struct triggers *triggers, int64_t read_ns, struct firing *firing)
+{
+	GHashTableIter each;
+	void *tid;
+	struct watched_thread *thread;
+
+	/* A thread that never comes back has no event to show it. */
+	for (g_hash_table_iter_init(&each, triggers->threads);
+	     g_hash_table_iter_next(&each, &tid, (void **)&thread);)
+		check_thread(triggers, GPOINTER_TO_UINT(tid), thread, read_ns);
+	g_autofree struct firing *first = g_queue_pop_head(&triggers->fired);
+
+	if (first)
+		*firing = *first;
+	return first;
+}

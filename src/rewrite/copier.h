@@ -1,0 +1,27 @@
+/* Writes events of one trace into another, each with the definitions that it needs and no more. */
+#pragma once
+
+#include "rewrite/scrub.h"
+#include "trace/past.h"
+#include "trace/writer.h"
+
+struct copier;
+
+/* Borrows all three. `scrubber` may be NULL. */
+struct copier *copier_new(struct trace *trace, struct trace_writer *writer,
+			  struct scrubber *scrubber);
+void copier_free(struct copier *copier);
+DEFINE_AUTO(copier)
+
+/* A string of the trace that is read. */
+const char *copier_text(const struct copier *copier, int64_t string);
+
+/* Gives `event` the ids of the trace that is written. */
+void copier_translate(struct copier *copier, struct event *event);
+void copier_write(struct copier *copier, struct event event);
+
+/* The first event of a kind that describes the trace; all zeros if it has none. */
+struct event copier_description(const struct copier *copier, enum event_kind kind);
+
+/* A gap on every CPU wherever the file is damaged, since the copy will not be. */
+void copier_list_damage(const struct copier *copier, event_handler *handle, void *context);

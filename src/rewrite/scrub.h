@@ -1,0 +1,32 @@
+/* Stand-ins for the text that could tell a stranger whose trace it is. Equal text stays equal. */
+#pragma once
+
+#include "base/scope.h"
+#include "trace/events.h"
+
+enum text_role {
+	TEXT_PRIVATE, /* of any field that is not known to be something else */
+	TEXT_PUBLIC,
+	TEXT_PATH,
+	TEXT_CODE_PATH, /* of a module or a source file, whose own name says no more than its
+			   functions */
+	TEXT_FUNCTION,
+	TEXT_COMMAND_LINE,
+	TEXT_HOST,
+	TEXT_ADDRESS,
+	TEXT_SCOPE,
+	TEXT_DIGEST,
+};
+
+enum text_role text_role_of(enum event_kind kind, unsigned field);
+
+struct scrubber;
+
+struct scrubber *scrubber_new(void);
+void scrubber_free(struct scrubber *scrubber);
+DEFINE_AUTO(scrubber)
+
+char *scrub_text(struct scrubber *scrubber, enum text_role role, const char *text);
+
+/* Root stays 0, and the other users count from 1000. */
+uint32_t scrub_uid(struct scrubber *scrubber, uint32_t uid);
