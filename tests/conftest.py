@@ -1,4 +1,5 @@
-"""Every test runs against the optimised build, and again under ASan and UBSan."""
+"""Tests run under ASan and UBSan, two at a time. The marks in pyproject.toml say otherwise."""
+import fcntl
 import os
 import shutil
 import tempfile
@@ -11,9 +12,31 @@ pytest.register_assert_rewrite("support", "io_checks")
 from support import BUILDS, Box  # noqa: E402
 
 
-@pytest.fixture(params=BUILDS)
+def pytest_addoption(parser):
+    parser.addoption("--optimised", action="store_true", help="test the optimised build instead")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The guest takes longest, so it goes first. Those that need the machine go last, in turn."""
+    for item in items:
+        if item.get_closest_marker("alone"):
+            item.add_marker(pytest.mark.xdist_group("alone"))
+    items.sort(key=lambda item: ("guest" not in item.fixturenames, "alone" in item.keywords))
+
+
+@pytest.fixture(autouse=True)
+def turn(request):
+    with open(BUILDS["optimised"] / "tests.lock", "w") as lock:
+        is_alone = request.node.get_closest_marker("alone")
+        fcntl.flock(lock, fcntl.LOCK_EX if is_alone else fcntl.LOCK_SH)
+        yield
+
+
+@pytest.fixture
 def build(request):
-    return BUILDS[request.param]
+    is_optimised = request.config.getoption("optimised") or request.node.get_closest_marker("alone")
+    return BUILDS["optimised" if is_optimised else "sanitized"]
 
 
 @pytest.fixture
@@ -31,6 +54,8 @@ def box(build):
 
 
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):
+        return
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
     passed, failed, errors, skipped = (
         len(stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")

@@ -8,6 +8,30 @@ ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "tests" / "workloads"
 BUILDS = {"optimised": ROOT / "build", "sanitized": ROOT / "build" / "sanitized"}
 
+# The library is the optimised one, since a sanitized one needs a sanitized program.
+LIBXLENS = [
+    f"-I{ROOT}/provider/include",
+    f"-L{BUILDS['optimised']}",
+    "-lxlens",
+    "-Wl,-rpath,$ORIGIN",
+]
+
+# Only the script's shell may be left, and the runtime folder must be empty.
+NOTHING_LEFT = """
+    sleep 0.2
+    set -- /proc/[0-9]*; test "$*" = /proc/1
+    test -z "$(ls -A run 2>/dev/null)"
+    test -z "$(ls -A | grep '^.xlens')"
+"""
+
+FIND_RECORDER = "recorder=$(xlens sessions --format csv | awk -F, 'NR == 2 { print $2 }')"
+
+FILL_SMALL_DISK = """
+    mkdir small
+    mount -t tmpfs -o size=256k none small
+    fill() { cat /dev/zero > small/filler 2>/dev/null || true; }
+"""
+
 AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 
 
@@ -87,6 +111,9 @@ class Box:
 
     def counts(self, column, *where, trace="trace.xlens"):
         return Counter(row[column] for row in self.query("samples", *where, trace=trace))
+
+    def marks(self, trace="trace.xlens"):
+        return [row["text"] for row in self.query("marks", trace=trace)]
 
     def report(self, *arguments, trace="trace.xlens"):
         return self.run("xlens", "report", trace, *arguments).stdout

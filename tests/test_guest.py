@@ -20,6 +20,8 @@ from support import (
 
 BUILD = BUILDS["optimised"]
 
+pytestmark = pytest.mark.xdist_group("guest")
+
 
 @pytest.fixture(scope="module")
 def guest(tmp_path_factory):

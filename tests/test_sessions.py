@@ -4,19 +4,7 @@ import stat
 
 import pytest
 
-from support import AS_NOBODY
-
-# Only the script's shell may be left, and the runtime folder must be empty.
-NOTHING_LEFT = """
-    sleep 0.2
-    set -- /proc/[0-9]*; test "$*" = /proc/1
-    test -z "$(ls -A run 2>/dev/null)"
-    test -z "$(ls -A | grep '^.xlens')"
-"""
-
-
-def marks(box, trace):
-    return [row["text"] for row in box.query("marks", trace=trace)]
+from support import AS_NOBODY, NOTHING_LEFT
 
 
 def test_sessions_run_side_by_side_and_outlive_their_starter(box):
@@ -34,8 +22,8 @@ def test_sessions_run_side_by_side_and_outlive_their_starter(box):
         + NOTHING_LEFT
     )
     assert [session["name"] for session in json.loads(result.stdout)] == ["fast", "slow"]
-    assert marks(box, "slow.xlens") == ["early", "begin", "the end", "late"]
-    assert marks(box, "moved.xlens") == ["begin", "the end"]
+    assert box.marks("slow.xlens") == ["early", "begin", "the end", "late"]
+    assert box.marks("moved.xlens") == ["begin", "the end"]
     assert not (box.folder / "fast.xlens").exists()
     for trace in ["slow.xlens", "moved.xlens"]:
         [spin] = box.json(
@@ -54,7 +42,7 @@ def test_sessions_run_side_by_side_and_outlive_their_starter(box):
 
 def test_a_recorded_command_can_mark(box):
     box.record("sh -c 'xlens mark same; xlens mark same'")
-    assert marks(box, "trace.xlens") == ["same", "same"]
+    assert box.marks("trace.xlens") == ["same", "same"]
     assert (
         "2 marks"
         in box.run("xlens", "report", "trace.xlens", "--range", "0", "same", status=2).stderr
@@ -71,7 +59,7 @@ def test_an_older_trace_is_kept(box):
         xlens stop"""
         + NOTHING_LEFT
     )
-    assert {path.name: marks(box, path) for path in box.folder.glob("trace*")} == {
+    assert {path.name: box.marks(path) for path in box.folder.glob("trace*")} == {
         "trace.xlens.old": ["old"],
         "trace.xlens": ["new", "beside"],
         "trace-2.xlens": ["beside"],
@@ -84,7 +72,7 @@ def test_an_older_trace_is_kept(box):
 def test_a_trace_outlasts_its_name(box, mishap, path):
     result = box.shell(f"mkdir d; xlens start -o d/t; xlens mark kept; {mishap}; xlens stop")
     assert result.stdout == f"{box.folder / path}\n"
-    assert marks(box, path) == ["kept"]
+    assert box.marks(path) == ["kept"]
 
 
 def test_stop_finds_a_session_that_ended_by_itself(box):
@@ -95,7 +83,7 @@ def test_stop_finds_a_session_that_ended_by_itself(box):
         xlens stop -o t"""
         + NOTHING_LEFT
     )
-    assert marks(box, "trace.xlens") == ["later"] and "later" not in marks(box, "t")
+    assert box.marks("trace.xlens") == ["later"] and "later" not in box.marks("t")
     assert box.info("t")["complete"] and box.info("t")["duration_ns"] < 10**9
 
 
@@ -145,7 +133,7 @@ def test_traces_and_sockets_are_private(box):
     assert result.stdout.split() == ["600", "600"]
     status = (box.folder / "trace.xlens").stat()
     assert (status.st_uid, status.st_gid, stat.S_IMODE(status.st_mode)) == (1234, 4321, 0o600)
-    assert marks(box, "trace.xlens") == []
+    assert box.marks("trace.xlens") == []
 
 
 def test_analysis_needs_no_privilege(box):
@@ -216,4 +204,4 @@ def test_a_second_start_does_not_harm_the_first(box, second, words):
     )
     [line] = result.stderr.splitlines()
     assert words in line
-    assert marks(box, "one.xlens") == ["alive"]
+    assert box.marks("one.xlens") == ["alive"]

@@ -80,7 +80,9 @@ def test_five_thousand_frames_are_whole(box):
 
 
 def test_deeper_stacks_gather_under_one_node(box):
-    record_shape(box, "deep 20000")
+    box.compile("stacks.c", "stacks")
+    # Half a megabyte for each sample is more than a slow machine walks as fast as it comes.
+    box.record("./stacks deep 20000", "--buffer-size 256M")
     top, below, *_ = box.json("report", "trace.xlens", "top-down", "--limit=2")
     assert below["function"] == "(truncated)" and below["count"] > 0.9 * top["count"]
     assert "beyond the limit" in prose(box.report())

@@ -3,7 +3,7 @@ import random
 import re
 from collections import Counter
 
-from support import ROOT, prose
+from support import FILL_SMALL_DISK, ROOT, prose
 from trace_reader import EVENTS, HEADER, read_chunks, read_trace
 
 
@@ -85,13 +85,6 @@ def test_a_killed_recorder_loses_under_a_second(box):
     assert sum(sample["weight_ns"] for sample in samples) > int(result.stdout.split()[0]) - 10**9
 
 
-FILL_SMALL_DISK = """
-    mkdir small
-    mount -t tmpfs -o size=256k none small
-    fill() { cat /dev/zero > small/filler 2>/dev/null || true; }
-"""
-
-
 def test_a_full_disk_ends_a_recording_with_what_it_has(box):
     result = box.shell(
         FILL_SMALL_DISK
@@ -156,7 +149,9 @@ def test_losses_are_counted_and_stacks_go_first(box):
     assert set(lost) == {"events", "stacks"} and box.info()["lost_events"] == lost["events"]
     assert len(box.query("samples", "process=stacks", "function=spinner")) > 1500
     assert len(box.query("processes", "process~^(spin|stacks|pingpong)$")) == 4
-    assert "Warning: Lost events" in box.report()
+    report = prose(box.report())
+    assert "Warning: Lost events" in report and "Warning: Events that lost their stacks" in report
+    assert "raise --buffer-size" in report
     refusal = box.run("xperf", "-i", "trace.xlens", "-a", "profile", status=1)
     assert f"{lost['events']} Events were lost in this trace" in refusal.stderr
     assert "StartTime" in box.run("xperf", "-i", "trace.xlens", "-tle", "-a", "profile").stdout

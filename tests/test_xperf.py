@@ -55,7 +55,7 @@ def test_the_classic_session(box):
         str(box.folder / name) for name in ["user.etl", "third.etl", "kernel.etl"]
     ]
     assert "does not record them: REGISTRY\n" in result.stderr
-    assert "-buffersize has no effect" in result.stderr
+    assert re.findall(r"^Buffer Size +: (.*)", result.stdout, re.MULTILINE) == ["1024", "64", "64"]
     assert re.search(
         r"^xperf: error: NT Kernel Logger: .* \(0xb7\)\.$", result.stderr, re.MULTILINE
     )

@@ -44,8 +44,9 @@
 #define STATUS_INTERVAL "interval_ns"
 #define STATUS_FLUSH "flush_ns"
 #define STATUS_SAVES "saves"
-#define STATUS_TRIGGERED "triggered" /* what became of the saves that triggers made, a line each   \
-				      */
+#define STATUS_TRIGGERED                                                                           \
+	"triggered" /* what became of the saves that triggers made, a line each                    \
+		     */
 #define STATUS_IS_PAUSED "paused"
 #define STATUS_IS_FULL "full"
 #define STATUS_IS_REACHABLE "reachable" /* by libxlens */

@@ -48,6 +48,8 @@ struct recorder {
 	int64_t start_ns;
 	int64_t read_ns;
 	struct trace_writer *writer;
+	void (*between_rounds)(void *context);
+	void *context;
 	struct pauses pauses;
 	struct programs *programs; /* may be NULL */
 
@@ -65,6 +67,7 @@ struct recorder {
 	bool has_lost_lifetimes;
 
 	struct namer *namer;
+	struct kernel_frames *kernel_frames;
 	struct processes *processes;
 	struct dispatch *dispatch;
 
@@ -125,9 +128,10 @@ static void read_up_to_now(struct recorder *recorder)
 {
 	int64_t now_ns = clock_now_ns();
 
-	do
-		recorder_read(recorder);
-	while (recorder->read_ns < now_ns && clock_now_ns() - now_ns < CATCH_UP_WITHIN_NS);
+	for (recorder_read(recorder);
+	     recorder->read_ns < now_ns && clock_now_ns() - now_ns < CATCH_UP_WITHIN_NS;
+	     recorder_read(recorder))
+		recorder->between_rounds(recorder->context);
 }
 
 /*
@@ -283,8 +287,10 @@ static struct error *open_sources(struct recorder *recorder)
 	recorder->faults = fault_events_new(recorder->probes, options->flags.events);
 	TRY(fault_events_arm(recorder->faults));
 	TRY(names_open(probes_name_channel(recorder->probes), recorder->writer, &recorder->names));
-	recorder->dispatch = dispatch_new(options, recorder->writer, recorder->probes,
-					  recorder->processes, recorder->namer, recorder->names);
+	kernel_frames_await(recorder->kernel_frames);
+	recorder->dispatch =
+		dispatch_new(options, recorder->writer, recorder->probes, recorder->processes,
+			     recorder->namer, recorder->names, recorder->kernel_frames);
 	return watch_rings(recorder);
 }
 
@@ -304,6 +310,7 @@ static void open_gate(struct recorder *recorder)
 }
 
 struct error *recorder_start(const struct recording_options *options, struct trace_writer *writer,
+			     void (*between_rounds)(void *context), void *context,
 			     struct recorder **out)
 {
 	AUTO(recorder) *recorder = g_new0(struct recorder, 1);
@@ -311,6 +318,9 @@ struct error *recorder_start(const struct recording_options *options, struct tra
 	recorder->options = options;
 	recorder->wake_fd = -1;
 	recorder->writer = writer;
+	recorder->between_rounds = between_rounds;
+	recorder->context = context;
+	recorder->kernel_frames = kernel_frames_new(writer);
 	recorder->changes = change_queue_new();
 	recorder->namer = namer_new(recorder->writer);
 	recorder->processes = processes_new(recorder->writer, recorder->changes,
@@ -361,6 +371,7 @@ void recorder_free(struct recorder *recorder)
 	g_clear_pointer(&recorder->dispatch, dispatch_free);
 	processes_free(recorder->processes);
 	namer_free(recorder->namer);
+	kernel_frames_free(recorder->kernel_frames);
 	change_queue_free(recorder->changes);
 	g_free(recorder);
 }
@@ -437,11 +448,11 @@ void recorder_finish(struct recorder *recorder)
 
 	probes_set_recording(recorder->probes, false);
 	probes_list_open_calls(recorder->probes);
-	do {
+	for (recorder_read(recorder); recorder->is_behind; recorder_read(recorder)) {
+		recorder->between_rounds(recorder->context);
 		if (clock_now_ns() - end_ns > FINISH_STACKS_WITHIN_NS)
 			dispatch_hurry(recorder->dispatch);
-		recorder_read(recorder);
-	} while (recorder->is_behind);
+	}
 	losses_write_counts(recorder->losses, end_ns);
 	dispatch_finish(recorder->dispatch, end_ns, recorder->pauses.is_paused);
 	processes_catch_up(recorder->processes);

@@ -7,8 +7,13 @@
 
 struct recorder;
 
-/* Returns once events flow. Borrows `options` and `writer`. */
+/*
+ * Returns once events flow. Borrows `options` and `writer`. A call that works through a backlog
+ * calls `between_rounds` as it goes, in place of the main loop, so that files can keep to their
+ * sizes.
+ */
 struct error *recorder_start(const struct recording_options *options, struct trace_writer *writer,
+			     void (*between_rounds)(void *context), void *context,
 			     struct recorder **out);
 void recorder_free(struct recorder *recorder);
 DEFINE_AUTO(recorder)

@@ -38,8 +38,7 @@ static void write_shifted(struct merge *merge, const struct input *input, struct
 
 static bool is_lifetime(enum event_kind kind)
 {
-	return (kind >= EVENT_PROCESS_START && kind <= EVENT_IMAGE_UNLOAD) ||
-	       kind == EVENT_THREAD_GONE;
+	return kind >= EVENT_PROCESS_START && kind <= EVENT_IMAGE_UNLOAD;
 }
 
 static bool is_told_already(const struct merge *merge, const struct input *input,

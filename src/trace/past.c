@@ -3,7 +3,7 @@
 #include "trace/timeline.h"
 
 /* A thread is still sampled as it frees its memory, after the event of its exit. */
-#define KEEP_ENDED_NS (5 * NS_PER_S)
+#define KEEP_ENDED_NS NS_PER_S
 #define NO_CPU_KEY UINT32_MAX
 
 /* Of a process or a thread. */
@@ -187,7 +187,7 @@ static void add_event(struct past *past, const struct event *event)
 		exec_program(find(past->processes, subject), event);
 		break;
 	case EVENT_PROCESS_END:
-		remove_events(find(past->processes, subject), EVENT_COUNTER, event, EVENT_TIME);
+		remove_events(find(past->processes, subject), EVENT_IMAGE_LOAD, event, EVENT_TIME);
 		end_life(find(past->processes, subject), event);
 		break;
 	case EVENT_IMAGE_LOAD:
@@ -284,11 +284,7 @@ static gboolean forgets_process(void *pid, void *value, void *context)
 	bool is_wanted = process->is_wanted;
 
 	process->is_wanted = false;
-	if (!process->end_ns || process->end_ns >= forgetting->ended_by_ns)
-		return false;
-	remove_events(process, EVENT_IMAGE_LOAD, &(struct event){ .values = { INT64_MAX } },
-		      EVENT_TIME);
-	return !is_wanted;
+	return !is_wanted && process->end_ns && process->end_ns < forgetting->ended_by_ns;
 }
 
 void past_forget_ended(struct past *past, int64_t now_ns, GHashTable *wanted_tids)

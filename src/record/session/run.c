@@ -47,6 +47,14 @@ struct run {
 	GArray *saves;
 };
 
+static void tend_storage(void *context)
+{
+	struct run *run = context;
+
+	if (!run->failure)
+		run->failure = storage_tend(run->storage, run->recorder);
+}
+
 struct error *run_open(const struct recording_options *options, bool continues,
 		       save_handler *on_triggered, void *context, struct run **out)
 {
@@ -67,7 +75,7 @@ struct error *run_open(const struct recording_options *options, bool continues,
 					     (unsigned)sysconf(_SC_NPROCESSORS_ONLN));
 		window_observe(window, triggers_observe, run->triggers);
 	}
-	TRY(recorder_start(&run->options, run->writer, &run->recorder));
+	TRY(recorder_start(&run->options, run->writer, tend_storage, run, &run->recorder));
 	run->tidied_ns = run->flushed_ns = clock_now_ns();
 	*out = take(run);
 	return NULL;
@@ -257,8 +265,7 @@ bool run_tend(struct run *run)
 	}
 	follow_triggers(run);
 	end_saves(run, MOST_SAVES_AT_ONCE);
-	if (!run->failure)
-		run->failure = storage_tend(run->storage, run->recorder);
+	tend_storage(run);
 	wake_by(run,
 		run->saves->len ? now_ns + SAVE_POLL_MS * NS_PER_MS : run->flushed_ns + flush_ns);
 	return !run->failure && !trace_writer_is_full(run->writer);
