@@ -28,10 +28,10 @@ def run(*command: str) -> str:
     ).stdout
 
 
-def build_workload(name: str) -> None:
+def build_workload(name: str, *flags: str) -> None:
     """One of the tests' programs, into the current folder."""
     source = CHECKOUT / "tests" / "workloads" / f"{name}.c"
-    run("gcc", "-O2", "-D_GNU_SOURCE", "-pthread", "-o", name, str(source))
+    run("gcc", "-O2", "-D_GNU_SOURCE", "-pthread", "-o", name, str(source), *flags)
 
 
 def seconds_to_run(*command: str) -> float:

@@ -4,6 +4,7 @@ import sys
 import tempfile
 
 import files
+import flight
 import sampling
 import scheduling
 from programs import CHECKOUT
@@ -22,6 +23,10 @@ FIGURES = {
     "sqlite": files.cost_to_sqlite,
     "call": files.cost_of_a_call,
     "fio": files.disk_totals,
+    "ring": flight.ring_length,
+    "pause": flight.pauses,
+    "stall": flight.stalls,
+    "memory": flight.memory_over_a_build,
 }
 
 

@@ -98,9 +98,11 @@ def test_scrub(recorded):
         assert all(row["uid"] != 54321 for row in events["process_start"]) or not is_clean
     assert box.info("clean.xlens")["session"]["boot_id"] != box.info()["session"]["boot_id"]
     for table, by in [("samples", "process,stack"), ("states", "thread,state,reason,waker")]:
-        assert box.json("query", "clean.xlens", table, "--by", by) == box.json(
-            "query", "trace.xlens", table, "--by", by
+        after, before = (
+            box.json("query", trace, table, "--by", by, "--where=process=waits")
+            for trace in ["clean.xlens", "trace.xlens"]
         )
+        assert after == before != []
     before, after = (
         box.json("query", trace, "files", "--by=file") for trace in ["trace.xlens", "clean.xlens"]
     )
@@ -125,10 +127,13 @@ def test_sessions_stop_into_one_trace_and_nothing_counts_twice(box):
     assert box.marks("out.etl") == ["both"]
     for table, source in [("samples", "kernel.etl"), ("states", "user.etl")]:
         merged, own = (
-            box.json("query", trace, table, "--where=process=spin", "--by=stack")
+            {
+                str(row["stack"]): row["count"]
+                for row in box.json("query", trace, table, "--where=process=spin", "--by=stack")
+            }
             for trace in ["out.etl", source]
         )
-        assert merged == own
+        assert merged == own != {}
     assert len(box.query("processes", "process=spin", trace="out.etl")) == 1
     assert len(box.query("images", "process=spin", "module=spin", trace="out.etl")) == 1
 

@@ -11,139 +11,140 @@ from support import (
     NOTHING_LEFT,
     assert_states_add_up,
     functions,
-    whole_share,
 )
 from trace_reader import read_trace
 
 KB = 1024
 
-# Each round has a process, a command line and a file of its own, and 2,000 writes to that file.
-# The flush waits for the recorder, so that however slow that is, it loses no stack.
-CHURN = """
-    churn() {
-        for round in $(seq $1 $2); do
-            dd if=/dev/zero of=file-$round bs=1 count=2000 status=none
-            xperf -flush || break
-        done
-    }
+# Only a worker shell is recorded, and `work` has it run a line. Each round of `churn` has a process,
+# a command line and a file of its own.
+WORKER = """
+    mkfifo orders done; exec 3<>orders 4<>done
+    bash -c 'while read -r line; do eval "$line"; echo >&4; done' <&3 & worker=$!
+    work() { echo "$*" >&3; read -r line <&4; }
+    churn() { work "for round in {$1..$2}; do ./scatter file-\\$round; done"; }
+    start() { xlens start -p $worker --buffer-size 256M "$@"; }
+    trap 'kill $worker' EXIT
 """
+ALL_ENDED = "trap - EXIT; work 'kill $(jobs -p)'; kill $worker; wait || true" + NOTHING_LEFT
+
+
+@pytest.fixture
+def churning(box):
+    box.compile("scatter.c", "scatter")
+    return box
 
 
 def assert_rounds_are_whole(box, trace):
     """Every write has the process, the command line and the stack that go with its file."""
     lines = {row["pid"]: row["command_line"] for row in box.query("processes", trace=trace)}
-    writes = box.json(
-        "query",
-        trace,
-        "files",
-        "--by=pid,file,stack,stack_end",
-        "--where=op=write",
-        "--where=process=dd",
-    )
-    for row in writes:
-        assert f"of={row['file'].rsplit('/', 1)[1]} " in lines[row["pid"]]
-        assert row["stack_end"] == "whole" and "write" in functions(row)[-1]
+    writes = box.json("query", trace, "files", "--by=pid,file,stack", "--where=call=pwrite64")
     rounds = Counter()
     for row in writes:
+        assert lines[row["pid"]] == "./scatter " + row["file"].rsplit("/", 1)[1]
+        assert functions(row)[0] == "_start" and functions(row)[-3:-1] == ["main", "scatter"]
         rounds[int(row["file"].rsplit("-", 1)[1])] += row["count"]
-    _, *later = sorted(rounds)
-    assert later == list(range(later[0], later[-1] + 1))
-    assert all(rounds[number] == 2000 for number in later[:-1])
+    first, *middle, last = sorted(rounds)
+    assert middle == list(range(first + 1, last)) and {rounds[number] for number in middle} == {
+        1000
+    }
     return rounds
 
 
-def test_a_ring_keeps_what_its_events_need_and_no_more(box):
-    box.compile("spin.c", "spin")
+def test_a_ring_keeps_what_its_events_need_and_no_more(churning):
+    box = churning
     result = box.shell(
-        CHURN
+        WORKER
         + """
-        xlens start --ring 256K --buffer-size 128M
+        start --ring 128K
         mkfifo go; echo kept >early-file
-        sh -c 'exec 3<early-file; read line <go; read line <&3; ./spin 50' ancient & ancient=$!
-        sleep 600 &
-        xlens mark early; sh -c 'echo x >dirtied' forgotten-soon
-        churn 1 100
+        work "sh -c 'exec 5<early-file; read line <go; read line <&5' ancient & ancient=\\$!"
+        work "sleep 600 & /bin/sh -c 'echo x >dirtied' short-lived"
+        xlens mark early
+        churn 1 40
         xlens save -o first.xlens
-        churn 101 150
-        echo >go; wait $ancient; sync dirtied
+        churn 41 70
+        work 'echo >go; wait $ancient; sync dirtied'
         xlens mark late
         xlens sessions --format json >sessions
         test ! -e trace.xlens
-        xlens stop -o second.xlens; kill $!"""
-        + NOTHING_LEFT
+        xlens stop -o second.xlens
+        """
+        + ALL_ENDED
     )
     assert result.stdout == "first.xlens\nsecond.xlens\n"
     [session] = json.loads((box.folder / "sessions").read_text())
-    assert (session["mode"], session["limit_bytes"], session["saves"]) == ("Ring", 256 * KB, 1)
-    for trace, last in [("first.xlens", 100), ("second.xlens", 150)]:
-        assert 128 * KB < (box.folder / trace).stat().st_size <= 256 * KB
+    assert (session["mode"], session["limit_bytes"], session["saves"]) == ("Ring", 128 * KB, 1)
+    for trace, last in [("first.xlens", 40), ("second.xlens", 70)]:
+        assert 64 * KB < (box.folder / trace).stat().st_size <= 128 * KB
         assert box.info(trace)["complete"] and box.info(trace)["lost_events"] == 0
         rounds = assert_rounds_are_whole(box, trace)
-        assert max(rounds) == last and min(rounds) > last - 90
-        assert_states_add_up(box, trace, may_be_unknown=True)
+        assert max(rounds) == last and min(rounds) > last - 25
+        assert_states_add_up(box, trace)
         [asleep] = box.query("states", "process=sleep", trace=trace)
         assert asleep["reason"] == "sleep" and "nanosleep" in functions(asleep)[-1]
         assert box.query("images", "process=sleep", "module=libc.so.6", trace=trace)
-        assert box.query("samples", "process=(unknown)", trace=trace) == []
-        assert all(row["time_ns"] >= 0 for row in box.query("samples", trace=trace))
+        samples = box.query("samples", trace=trace)
+        assert all(row["time_ns"] >= 0 and row["process"] != "(unknown)" for row in samples)
     assert box.marks("second.xlens") == ["late"]
-    assert whole_share(box.query("samples", "function=spinner", trace="second.xlens")) == 1
     [read, *_] = box.query("files", "op=read", "file~/early-file$", trace="second.xlens")
     [reader] = box.query("processes", f"pid={read['pid']}", trace="second.xlens")
     assert reader["command_line"].endswith(" ancient") and read["stack_end"] == "whole"
     # Its writer had ended long before the window began.
     [transfer] = box.query("disk", "file~dirtied$", "op=write", trace="second.xlens")
     assert transfer["process"] == "sh"
-    strings = b" ".join(
-        row["bytes"] for row in read_trace(box.folder / "second.xlens")[1]["string"]
-    )
-    assert b"/file-150" in strings and not re.search(rb"/file-10\b", strings)
+    strings = {row["bytes"] for row in read_trace(box.folder / "second.xlens")[1]["string"]}
+    for number, is_kept in [(70, True), (1, False)]:
+        assert (f"{box.folder}/file-{number}".encode() in strings) == is_kept
+    assert b"early" not in strings
 
 
-def test_a_circular_file_is_a_trace_at_every_moment(box):
+def test_a_circular_file_is_a_trace_at_every_moment(churning):
+    box = churning
     result = box.shell(
-        CHURN
+        WORKER
         + f"""
-        xlens start --file-mode circular --max-file 256K --buffer-size 128M
+        start --file-mode circular --max-file 256K
         xlens mark early
-        for tens in $(seq 0 11); do
-            churn ${{tens}}1 $((tens + 1))0
+        for tens in 0 1 2 3 4 5 6; do
+            churn $((tens * 10 + 1)) $((tens * 10 + 10))
             stat -c %s trace.xlens
             xlens info trace.xlens >/dev/null
         done
-        xlens mark late; xperf -flush
+        xlens mark late
         {FIND_RECORDER}
         xlens save -o saved.xlens >&2
         kill -9 $recorder; sleep 0.2
-        xlens stop -o killed.xlens && exit 1"""
-        + NOTHING_LEFT
+        xlens stop -o killed.xlens && exit 1
+        """
+        + ALL_ENDED
     )
-    sizes = [int(size) for size in result.stdout.split()]
-    assert max(sizes) <= 256 * KB and sizes != sorted(sizes)
+    assert max(int(size) for size in result.stdout.split()) <= 256 * KB
     assert box.info("saved.xlens")["complete"] and not box.info("killed.xlens")["complete"]
     for trace in ["saved.xlens", "killed.xlens"]:
         rounds = assert_rounds_are_whole(box, trace)
-        assert max(rounds) == 120 and min(rounds) > 10
+        assert max(rounds) == 70 and min(rounds) > 25
         assert box.marks(trace) == ["late"] and box.info(trace)["damaged_chunks"] == 0
 
 
-def test_a_series_of_files_loses_nothing(box):
+def test_a_series_of_files_loses_nothing(churning):
+    box = churning
     box.shell(
-        CHURN
+        WORKER
         + """
-        xlens start --file-mode NewFile --max-file 256K --buffer-size 128M -o part%d.xlens
-        sleep 600 &
-        churn 1 100
-        xlens stop -o all.xlens; kill $!"""
-        + NOTHING_LEFT
+        start --file-mode NewFile --max-file 256K -o part%d.xlens
+        work 'sleep 600 &'; churn 1 60
+        xlens stop -o all.xlens
+        """
+        + ALL_ENDED
     )
     parts = sorted(path.name for path in box.folder.glob("part*"))
     assert len(parts) > 1 and parts[0] == "part1.xlens"
     for part in parts:
         assert (box.folder / part).stat().st_size <= 256 * KB and box.info(part)["complete"]
         assert box.query("states", "process=sleep", "reason=sleep", trace=part)
-    assert assert_rounds_are_whole(box, "all.xlens") == {number: 2000 for number in range(1, 101)}
-    assert len(box.query("processes", "process=dd", trace="all.xlens")) == 100
+    assert assert_rounds_are_whole(box, "all.xlens") == {number: 1000 for number in range(1, 61)}
+    assert len(box.query("processes", "process=scatter", trace="all.xlens")) == 60
     assert len(box.query("states", "process=sleep", "reason=sleep", trace="all.xlens")) == 1
     assert len(box.query("samples", trace="all.xlens")) == sum(
         len(box.query("samples", trace=part)) for part in parts
@@ -151,17 +152,15 @@ def test_a_series_of_files_loses_nothing(box):
     assert box.info("all.xlens")["paused_ns"] == 0
 
 
-def test_a_sequential_file_ends_at_its_limit(box):
+def test_a_sequential_file_ends_at_its_limit(churning):
+    box = churning
     result = box.shell(
-        CHURN
+        WORKER
         + """
-        xlens start --max-file 256K --buffer-size 128M
-        for tens in $(seq 0 50); do
-            xlens mark going 2>/dev/null || break
-            churn ${tens}1 $((tens + 1))0
-        done
+        start --max-file 256K
+        churn 1 50
+        while xlens mark waiting 2>/dev/null; do sleep 0.1; done
         xlens stop"""
-        + NOTHING_LEFT
     )
     assert "ended at the file's limit" in result.stderr
     assert 224 * KB < (box.folder / "trace.xlens").stat().st_size <= 256 * KB

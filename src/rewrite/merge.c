@@ -74,9 +74,9 @@ static bool is_left_to_rival(const struct merge *merge, const struct input *inpu
 	int64_t old = values[CSWITCH_OLD_TID];
 	int64_t new = values[CSWITCH_NEW_TID];
 
-	/* An event can have the very time at which its trace ends, and the next may begin there. */
-	if (time_ns == input->range.to_ns && event->kind != EVENT_THREAD_STATE)
-		time_ns--;
+	/* Its last events can end with it or just after, where the next may begin without them. */
+	if (event->kind != EVENT_THREAD_STATE)
+		time_ns = MIN(time_ns, input->range.to_ns - 1);
 	switch (event->kind) {
 	case EVENT_SWITCH:
 		return input_yields(input, EVENT_SWITCH, is_real_task(old) ? old : new, time_ns) &&
