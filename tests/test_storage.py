@@ -24,9 +24,8 @@ WORKER = """
     work() { echo "$*" >&3; read -r line <&4; }
     churn() { work "for round in {$1..$2}; do ./scatter file-\\$round; done"; }
     start() { xlens start -p $worker --buffer-size 256M "$@"; }
-    trap 'kill $worker' EXIT
 """
-ALL_ENDED = "trap - EXIT; work 'kill $(jobs -p)'; kill $worker; wait || true" + NOTHING_LEFT
+ALL_ENDED = "work 'jobs -p | xargs -r kill; wait'; kill $worker; wait || true" + NOTHING_LEFT
 
 
 @pytest.fixture
@@ -114,7 +113,7 @@ def test_a_circular_file_is_a_trace_at_every_moment(churning):
         xlens mark late
         {FIND_RECORDER}
         xlens save -o saved.xlens >&2
-        kill -9 $recorder; sleep 0.2
+        kill -9 $recorder
         xlens stop -o killed.xlens && exit 1
         """
         + ALL_ENDED

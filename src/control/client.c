@@ -11,6 +11,8 @@ enum {
 	ANSWER_WITHIN_S = 5,
 	WRITE_WITHIN_S = 600, /* a large ring or an appended trace takes a while */
 	WATCH_EVERY_S = 1,
+	LET_GO_WITHIN_MS = 3000,
+	POLL_EVERY_MS = 10,
 };
 
 static bool is_stopped(uint32_t pid)
@@ -176,8 +178,18 @@ struct error *control_stop(const char *name, const char *ring_path, struct messa
 
 	message_set(request, STATUS_PATH, absolute ?: "");
 	TRY(registry_find(name, &note, &is_locked));
-	if (is_locked)
-		return exchange(note, request, status);
+	AUTO(error) *unanswered = is_locked ? exchange(note, request, status) : NULL;
+
+	if (is_locked && !unanswered)
+		return NULL;
+	/* A recorder that has just been killed, or has just ended, takes a moment to let go. */
+	for (int waited_ms = 0; is_locked; waited_ms += POLL_EVERY_MS) {
+		if (waited_ms >= LET_GO_WITHIN_MS)
+			return take(unanswered);
+		g_usleep(POLL_EVERY_MS * 1000);
+		g_clear_pointer(&note, message_free);
+		TRY(registry_find(name, &note, &is_locked));
+	}
 	registry_forget(name);
 	note_death(note);
 	*status = take(note);

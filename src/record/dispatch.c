@@ -14,6 +14,7 @@ struct dispatch {
 	const struct recording_options *options;
 	struct trace_writer *writer;
 	struct processes *processes;
+	struct kernel_frames *kernel;
 	struct stacks *stacks;
 	struct interrupt_source *interrupts;
 	struct scheduler_source *scheduler;
@@ -28,14 +29,13 @@ struct dispatch {
 
 struct dispatch *dispatch_new(const struct recording_options *options, struct trace_writer *writer,
 			      struct probes *probes, struct processes *processes,
-			      struct namer *namer, struct names *names,
-			      struct kernel_frames *kernel)
+			      struct namer *namer, struct names *names)
 {
 	struct dispatch *dispatch = g_new(struct dispatch, 1);
 
-	*dispatch = (struct dispatch){ options, writer, processes };
-	dispatch->stacks = stacks_new(writer, namer, kernel, probes);
-	dispatch->interrupts = interrupt_source_new(writer, kernel);
+	*dispatch = (struct dispatch){ options, writer, processes, kernel_frames_new(writer) };
+	dispatch->stacks = stacks_new(writer, namer, dispatch->kernel, probes);
+	dispatch->interrupts = interrupt_source_new(writer, dispatch->kernel);
 	dispatch->scheduler = scheduler_source_new(writer, dispatch->interrupts);
 	dispatch->power = power_source_new(writer);
 	dispatch->names = names;
@@ -56,6 +56,7 @@ void dispatch_free(struct dispatch *dispatch)
 	scheduler_source_free(dispatch->scheduler);
 	interrupt_source_free(dispatch->interrupts);
 	stacks_free(dispatch->stacks);
+	kernel_frames_free(dispatch->kernel);
 	g_free(dispatch);
 }
 

@@ -4,15 +4,13 @@
 #include "record/naming/namer.h"
 #include "record/processes/processes.h"
 #include "record/sources/probes.h"
-#include "record/stacks/kernel_frames.h"
 
 struct dispatch;
 
 /* Borrows all that it is given. */
 struct dispatch *dispatch_new(const struct recording_options *options, struct trace_writer *writer,
 			      struct probes *probes, struct processes *processes,
-			      struct namer *namer, struct names *names,
-			      struct kernel_frames *kernel);
+			      struct namer *namer, struct names *names);
 void dispatch_free(struct dispatch *dispatch);
 
 /* What the records since the last look ask of the recorder. It clears what it has dealt with. */

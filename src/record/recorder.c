@@ -67,7 +67,6 @@ struct recorder {
 	bool has_lost_lifetimes;
 
 	struct namer *namer;
-	struct kernel_frames *kernel_frames;
 	struct processes *processes;
 	struct dispatch *dispatch;
 
@@ -174,7 +173,8 @@ struct error *recorder_set_interval(struct recorder *recorder, int64_t interval_
 	TRY(sampler_open(probes_sample_program(recorder->probes), interval_ns, &sampler));
 	sampler_free(recorder->sampler);
 	recorder->sampler = sampler;
-	read_up_to_now(recorder); /* the last samples that have the old weight */
+	if (interval_ns != recorder->options->interval_ns)
+		read_up_to_now(recorder); /* the last samples that have the old weight */
 	sampler_start(sampler);
 	return NULL;
 }
@@ -287,10 +287,8 @@ static struct error *open_sources(struct recorder *recorder)
 	recorder->faults = fault_events_new(recorder->probes, options->flags.events);
 	TRY(fault_events_arm(recorder->faults));
 	TRY(names_open(probes_name_channel(recorder->probes), recorder->writer, &recorder->names));
-	kernel_frames_await(recorder->kernel_frames);
-	recorder->dispatch =
-		dispatch_new(options, recorder->writer, recorder->probes, recorder->processes,
-			     recorder->namer, recorder->names, recorder->kernel_frames);
+	recorder->dispatch = dispatch_new(options, recorder->writer, recorder->probes,
+					  recorder->processes, recorder->namer, recorder->names);
 	return watch_rings(recorder);
 }
 
@@ -320,7 +318,6 @@ struct error *recorder_start(const struct recording_options *options, struct tra
 	recorder->writer = writer;
 	recorder->between_rounds = between_rounds;
 	recorder->context = context;
-	recorder->kernel_frames = kernel_frames_new(writer);
 	recorder->changes = change_queue_new();
 	recorder->namer = namer_new(recorder->writer);
 	recorder->processes = processes_new(recorder->writer, recorder->changes,
@@ -371,7 +368,6 @@ void recorder_free(struct recorder *recorder)
 	g_clear_pointer(&recorder->dispatch, dispatch_free);
 	processes_free(recorder->processes);
 	namer_free(recorder->namer);
-	kernel_frames_free(recorder->kernel_frames);
 	change_queue_free(recorder->changes);
 	g_free(recorder);
 }

@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/id_map.h"
 #include "base/text.h"
-#include "base/threads.h"
 #include "base/units.h"
 #include "symbols/demangle.h"
 #include "symbols/elf_file.h"
@@ -15,7 +14,6 @@
 struct kernel_frames {
 	struct trace_writer *writer;
 	struct kernel_symbols *symbols;
-	GThread *first_reader;
 	int64_t reload_ns; /* an unknown address may be in a new module, but reading is slow */
 	int64_t reload_delay_ns;
 	GHashTable *modules; /* ids, by name */
@@ -23,16 +21,14 @@ struct kernel_frames {
 	uint32_t unknown_frame;
 };
 
-static void *load_symbols(void *context)
+static void load_symbols(struct kernel_frames *frames)
 {
-	struct kernel_frames *frames = context;
 	g_clear_pointer(&frames->symbols, kernel_symbols_free);
 	id_map_clear(&frames->frames);
 	frames->symbols = kernel_symbols_parse(file_read_text("/proc/kallsyms"),
 					       file_read_text("/proc/modules"));
 	frames->reload_ns = clock_now_ns() + frames->reload_delay_ns;
 	frames->reload_delay_ns = frames->reload_delay_ns * 4 ?: FIRST_RELOAD_AFTER_NS;
-	return NULL;
 }
 
 struct kernel_frames *kernel_frames_new(struct trace_writer *writer)
@@ -41,18 +37,12 @@ struct kernel_frames *kernel_frames_new(struct trace_writer *writer)
 
 	frames->writer = writer;
 	frames->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	frames->first_reader = thread_start(load_symbols, frames);
+	load_symbols(frames);
 	return frames;
-}
-
-void kernel_frames_await(struct kernel_frames *frames)
-{
-	g_clear_pointer(&frames->first_reader, g_thread_join);
 }
 
 void kernel_frames_free(struct kernel_frames *frames)
 {
-	kernel_frames_await(frames);
 	kernel_symbols_free(frames->symbols);
 	g_hash_table_unref(frames->modules);
 	id_map_clear(&frames->frames);

@@ -8,9 +8,7 @@
 
 struct kernel_frames;
 
-/* It reads the symbols in the background, and must be awaited before any other use. */
 struct kernel_frames *kernel_frames_new(struct trace_writer *writer);
-void kernel_frames_await(struct kernel_frames *frames);
 void kernel_frames_free(struct kernel_frames *frames);
 
 uint32_t kernel_frames_id(struct kernel_frames *frames, uint64_t address, bool is_return);
