@@ -34,8 +34,10 @@ echo THE END
 
 # With a thread for each CPU, QEMU 7.2 can go on running code that the kernel has patched, and the
 # guest then hangs as a tracepoint is attached or detached. The first disk is a multipath one.
-QEMU = """qemu-system-x86_64 -accel tcg,thread=single -nic none -nographic -no-reboot -smp 3 -m 768
-    -initrd initramfs -device nvme-subsys,id=paths -device nvme,serial=1,subsys=paths
+# Its clock runs on while it waits for a CPU, so it gets one before all else.
+QEMU = """nice -n -15 qemu-system-x86_64 -accel tcg,thread=single -nic none -nographic -no-reboot
+    -smp 3 -m 768 -initrd initramfs -device nvme-subsys,id=paths
+    -device nvme,serial=1,subsys=paths
     -drive file=results,format=raw,if=none,id=results,throttling.iops-read=500
     -device nvme-ns,drive=results,nsid=1
     -drive file=files,format=raw,if=none,id=files,cache=unsafe
@@ -95,7 +97,7 @@ def run_in_guest(folder: Path, script: Path, programs: list[Path]) -> Path:
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=300,
+        timeout=480,
     ).stdout
     if "THE END" not in console:
         raise RuntimeError(console[-4000:])

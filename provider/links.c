@@ -10,11 +10,9 @@
 #include <unistd.h>
 
 #define NS_PER_S INT64_C(1000000000)
+#define NS_PER_MS INT64_C(1000000)
+#define ANSWER_WITHIN_NS (250 * NS_PER_MS)
 #define ASK_AGAIN_AFTER_NS NS_PER_S
-
-enum {
-	ANSWER_WITHIN_MS = 250
-};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct link links[PROGRAM_SLOTS];
@@ -72,10 +70,16 @@ static void drop(struct link *link)
 bool link_wait(struct link *link, short events)
 {
 	struct pollfd wanted = { link->socket, events };
+	int64_t deadline_ns = links_now_ns() + (link->is_stalled ? 0 : ANSWER_WITHIN_NS);
+	int count;
 
-	link->is_stalled =
-		TEMP_FAILURE_RETRY(poll(&wanted, 1, link->is_stalled ? 0 : ANSWER_WITHIN_MS)) <= 0;
-	return !link->is_stalled;
+	do { /* the program's own signals must not prolong it */
+		int64_t left_ns = deadline_ns - links_now_ns();
+
+		count = poll(&wanted, 1, left_ns > 0 ? (int)(left_ns / NS_PER_MS) : 0);
+	} while (count < 0 && errno == EINTR);
+	link->is_stalled = count <= 0;
+	return count > 0;
 }
 
 /* Anyone can listen under such a name, but only root or our own user is a recorder of ours. */
@@ -122,7 +126,7 @@ static void connect_slot(unsigned slot, int *spare)
 		*spare = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (connect(*spare, (const struct sockaddr *)&address, size) < 0)
 		return;
-	links[slot] = (struct link){ *spare, inode_of(*spare) };
+	links[slot] = (struct link){ *spare, .inode = inode_of(*spare) };
 	*spare = -1;
 }
 

@@ -8,9 +8,9 @@
 
 struct link {
 	int socket;
+	bool is_stalled;   /* it did not answer in time, and is not waited for until it has */
 	ino_t inode;	   /* of the socket, or 0 if there is none */
 	struct gate *gate; /* NULL until the recorder has let us in */
-	bool is_stalled;   /* it did not answer in time, and is not waited for until it has */
 	int64_t refused_until_ns;
 };
 

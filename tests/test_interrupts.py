@@ -1,9 +1,12 @@
 """ISRs, DPCs and idle states. A device's own interrupts are tested in the guest."""
 from collections import Counter
 
+import pytest
+
 from support import assert_states_add_up
 
 
+@pytest.mark.alone
 def test_softirq_time_is_accounted_for(box):
     box.compile("waits.c", "waits")
     box.record("./waits stream")

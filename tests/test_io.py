@@ -3,6 +3,8 @@ import csv
 import io
 import re
 
+import pytest
+
 import io_checks
 import strace
 from io_checks import MB
@@ -12,6 +14,7 @@ EVERYTHING = "-e Latency+DISPATCHER+FileIO+Network+VIRT_ALLOC+ALL_FAULTS --check
 STACKS = "--stacks FileOpEnd+HardFault+DiskWriteInit+VirtualAlloc+NetworkIO+PagefaultDemandZero"
 
 
+@pytest.mark.alone
 def test_io_of_known_amounts(box):
     io_checks.record_script(box, f"xlens record {EVERYTHING} {STACKS} -- sh io.sh")
     folder = str(box.folder)
@@ -40,6 +43,7 @@ def test_io_of_known_amounts(box):
     assert re.search(f"to flush {folder}/(delayed|painted)", answer["summary"])
 
 
+@pytest.mark.alone
 def test_sqlite_against_strace(box):
     inserts = "".join(f"insert into t values({i}, randomblob(99));" for i in range(200))
     (box.folder / "inserts.sql").write_text(f"create table t(a, b);{inserts}")

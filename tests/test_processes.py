@@ -31,6 +31,7 @@ def test_a_commands_tree_and_nothing_else(box):
 
 
 @pytest.mark.parametrize("interval, ns", [("1ms", 1_000_000), ("250us", 250_000)])
+@pytest.mark.alone
 def test_weights_add_up_to_cpu_time(box, interval, ns):
     box.compile("spin.c", "spin")
     box.record("./spin 1000", f"--interval {interval}")
@@ -84,6 +85,7 @@ def test_record_ends_with_its_process(box):
     assert box.query("processes")[0]["ended"]
 
 
+@pytest.mark.alone
 def test_the_whole_system_is_the_namespace(box):
     box.compile("spin.c", "spin")
     box.shell("sleep 60 & xlens record -a -- sh -c './spin 300; sleep 0.3'")

@@ -70,6 +70,7 @@ def test_jit_code_renamed_at_the_same_address(box):
     assert_remembered(box, "")
 
 
+@pytest.mark.alone
 def test_real_programs(box):
     box.record(
         """sh -c '
@@ -84,6 +85,7 @@ def test_real_programs(box):
     assert whole_share(box.query("states", "state=blocked")) > 0.99
 
 
+@pytest.mark.alone
 def test_a_flood_of_switches_is_nearly_all_hits(box):
     box.compile("pingpong.c", "pingpong")
     switches = int(box.record("./pingpong 50000").stdout.split()[0])

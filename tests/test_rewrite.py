@@ -138,6 +138,7 @@ def test_sessions_stop_into_one_trace_and_nothing_counts_twice(box):
     assert len(box.query("images", "process=spin", "module=spin", trace="out.etl")) == 1
 
 
+@pytest.mark.alone
 def test_two_scopes_side_by_side(box):
     box.compile("spin.c", "spin")
     box.shell(

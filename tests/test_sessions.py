@@ -7,6 +7,7 @@ import pytest
 from support import AS_NOBODY, NOTHING_LEFT
 
 
+@pytest.mark.alone
 def test_sessions_run_side_by_side_and_outlive_their_starter(box):
     box.compile("spin.c", "spin")
     result = box.shell(

@@ -20,6 +20,7 @@ def stacks_in(box, function):
     return {(sample["stack_end"], *functions(sample)) for sample in samples}
 
 
+@pytest.mark.alone
 def test_split_is_within_two_points(box):
     box.compile("split.c", "split")
     truth = [int(us) for us in box.record("./split 2000").stdout.split()]
@@ -28,6 +29,7 @@ def test_split_is_within_two_points(box):
         assert counts[name] / counts.total() == pytest.approx(spent / sum(truth), abs=0.02)
 
 
+@pytest.mark.alone
 def test_split_agrees_with_perf(box):
     box.compile("split.c", "split")
     box.record("perf record -q -N -e cpu-clock -c 1000000 -o perf.data ./split 1000")
@@ -48,6 +50,7 @@ def test_split_agrees_with_perf(box):
     ],
     ids=["python3", "xz", "sqlite3", "gcc"],
 )
+@pytest.mark.alone
 def test_real_programs_have_whole_stacks(box, command):
     box.record(command)
     samples = box.query("samples")
@@ -72,6 +75,7 @@ def test_hard_shapes(box, shape, calls):
     assert stacks_in(box, calls[-1]) == {("whole", *START, *calls)}
 
 
+@pytest.mark.alone
 def test_five_thousand_frames_are_whole(box):
     record_shape(box, "deep 5000")
     [top, *_] = box.json("query", "trace.xlens", "samples", "--by", "stack_end,stack", "--limit=1")
@@ -79,10 +83,9 @@ def test_five_thousand_frames_are_whole(box):
     assert functions(top) == START + ["recurse"] * 5000 + ["spinner"]
 
 
+@pytest.mark.alone
 def test_deeper_stacks_gather_under_one_node(box):
-    box.compile("stacks.c", "stacks")
-    # Half a megabyte for each sample is more than a slow machine walks as fast as it comes.
-    box.record("./stacks deep 20000", "--buffer-size 256M")
+    record_shape(box, "deep 20000")
     top, below, *_ = box.json("report", "trace.xlens", "top-down", "--limit=2")
     assert below["function"] == "(truncated)" and below["count"] > 0.9 * top["count"]
     assert "beyond the limit" in prose(box.report())
@@ -158,6 +161,7 @@ def test_rules_that_go_in_circles_cut_the_stack(box):
     assert stacks_in(box, "goes_in_circles") == {("cut", "goes_in_circles", "goes_in_circles")}
 
 
+@pytest.mark.alone
 def test_short_lived_processes(box):
     box.compile("spin.c", "spin")
     box.record("sh -c 'for i in $(seq 300); do ./spin 5; done'")

@@ -301,6 +301,36 @@ def test_a_ring_outlives_a_full_disk_but_not_its_recorder(box):
     assert "its ring is lost" in result.stderr
 
 
+def test_rings_and_appendices_do_not_share_a_file(box):
+    result = box.shell(
+        """
+        xperf -start a -on PROC_THREAD -Buffering; xperf -m first
+        xperf -start b -on PROC_THREAD -Buffering
+        xlens start c -e PROC_THREAD -o user.etl && exit 1
+        xperf -stop a b -d trace.xlens
+        xlens start -e PROC_THREAD --file-mode append
+        xlens start d -e PROC_THREAD --file-mode append -o trace.xlens && exit 1
+        xlens update -e SysProf; xlens mark second; xlens stop"""
+        + NOTHING_LEFT
+    )
+    assert result.stderr.count("another session is recording to") == 2
+    assert (box.marks("user.etl"), box.marks("user-2.etl")) == (["first"], [])
+    assert box.marks() == ["first", "second"] and not list(box.folder.glob("*.part*"))
+
+
+def test_an_update_keeps_a_growing_tree(box):
+    box.shell(
+        """
+        sh -c 'while :; do sleep 600 & echo $! >>children; sleep 0.1; done' &
+        xlens start -p $! -e PROC_THREAD; : >children
+        xlens update -e CSWITCH -o next.xlens; kill $!
+        xlens stop"""
+    )
+    children = {int(pid) for pid in (box.folder / "children").read_text().split()}
+    asleep = {row["pid"] for row in box.query("states", "state=blocked", trace="next.xlens")}
+    assert len(children) > 1 and len(children - asleep) <= 1  # the last may not be asleep yet
+
+
 def test_two_starts_race_for_one_name(box):
     result = box.shell(
         """

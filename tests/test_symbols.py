@@ -154,6 +154,7 @@ def test_a_touched_binary_is_the_same_binary(box):
 
 
 @with_and_without_build_id
+@pytest.mark.alone
 def test_a_binary_in_another_mount_namespace(box, flags):
     box.compile("spin.c", "spin", *flags)
     (box.folder / "m").mkdir()

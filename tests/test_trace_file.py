@@ -3,6 +3,8 @@ import random
 import re
 from collections import Counter
 
+import pytest
+
 from support import FILL_SMALL_DISK, ROOT, prose
 from trace_reader import EVENTS, HEADER, read_chunks, read_trace
 
@@ -62,6 +64,7 @@ def test_a_damaged_chunk_is_skipped_and_reported(box):
     assert "Warning: Damaged chunks skipped: 1" in prose(box.report())
 
 
+@pytest.mark.alone
 def test_a_killed_recorder_loses_under_a_second(box):
     box.compile("spin.c", "spin")
     result = box.shell(

@@ -23,6 +23,7 @@ def steps(answer):
     return [(link["thread"], link["state"], link["reason"]) for link in answer["chain"]]
 
 
+@pytest.mark.alone
 def test_a_chain_through_three_threads(waits):
     measured_ns = int(waits.record("./waits chain").stdout)
     assert_states_add_up(waits)
@@ -57,6 +58,7 @@ def test_a_chain_through_three_threads(waits):
     assert [row["thread"] for row in csv.DictReader(rows.splitlines())] == ["ui", "db", "io"]
 
 
+@pytest.mark.alone
 def test_a_chain_across_processes_over_loopback(waits):
     waits.record("./waits remote")
     stalls = [stall for stall in why(waits)["stalls"] if stall["duration_ns"] > 100 * MS]
@@ -68,6 +70,7 @@ def test_a_chain_across_processes_over_loopback(waits):
     assert stalls[0]["summary"].endswith("for server, which was running in render_reply.")
 
 
+@pytest.mark.alone
 def test_a_signal_is_not_what_a_thread_was_waiting_for(waits):
     waits.record("./waits signalled")
     first, *_ = waits.query("states", "thread=ui", "reason=Lock", "stack=draw_frame")
@@ -97,6 +100,7 @@ def test_python_that_hangs_and_node_that_idles(box):
     ] == []
 
 
+@pytest.mark.alone
 def test_who_had_the_cpu(waits):
     waits.record("./waits starve")
     answer = why(waits, "--thread", "victim", "--where", "state=ready")
@@ -147,6 +151,7 @@ def test_the_first_event_of_a_new_program(box):
 
 
 @pytest.mark.parametrize("flags", ["Latency+DISPATCHER", "CSWITCH+DISPATCHER"])
+@pytest.mark.alone
 def test_an_interrupted_thread_is_not_the_waker(waits, flags):
     waits.record("./waits shared", f"-e {flags}")
     spans = waits.query("states", "thread=sleeper", "reason=sleep")
@@ -157,6 +162,7 @@ def test_an_interrupted_thread_is_not_the_waker(waits, flags):
     assert all(span["waker_stack"] == ["vmlinux!hrtimer_wakeup"] for span in woken)
 
 
+@pytest.mark.alone
 def test_cpu_time_is_what_the_kernel_counted(waits):
     output = waits.record("./waits workers").stdout
     counted = dict(map(int, line.split()) for line in output.splitlines())
@@ -181,6 +187,7 @@ def test_switches_are_those_that_the_kernel_counted(box):
     assert abs(len(box.query("switches", "old_process=python3")) - counted) < 20
 
 
+@pytest.mark.alone
 def test_every_cpu_is_accounted_for(waits):
     waits.record("./waits workers", "-a")
     info = waits.info()
@@ -207,6 +214,7 @@ def test_a_command_sees_nothing_of_other_processes(waits):
     assert (wait["waker"], wait["waker_stack"]) == ("(outside)", [])
 
 
+@pytest.mark.alone
 def test_lost_events_invent_nothing(waits):
     waits.compile("pingpong.c", "pingpong")
     waits.shell(

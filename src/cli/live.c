@@ -8,6 +8,7 @@
 #include <termios.h>
 
 #include "base/clock.h"
+#include "cli/console.h"
 
 #define ERASE_LINE "\r\033[K"
 #define SAVE_CURSOR "\0337"
@@ -27,6 +28,7 @@ struct live {
 	bool has_changed_modes;
 	struct termios modes;
 	unsigned mark_count;
+	GQueue unsaid;
 	int suspends;
 	unsigned timer;
 	unsigned suspend_watch;
@@ -64,9 +66,19 @@ static void release_terminal(struct live *live)
 	if (live->reserved_row)
 		fprintf(stderr, SAVE_CURSOR "\033[r\033[%u;1H\033[K" RESTORE_CURSOR,
 			live->reserved_row);
-	live_make_room(live);
+	else
+		fputs(ERASE_LINE, stderr);
 	live->has_changed_modes = false;
 	live->reserved_row = 0;
+}
+
+static void say_the_unsaid(struct live *live)
+{
+	for (char *message; (message = g_queue_pop_head(&live->unsaid)); g_free(message)) {
+		if (!live->has_command && is_in_foreground())
+			fputs(ERASE_LINE, stderr);
+		console_say("%s", message);
+	}
 }
 
 static char *describe(struct live *live)
@@ -97,6 +109,7 @@ static gboolean draw(void *context)
 		return G_SOURCE_CONTINUE;
 	g_autofree char *line = describe(live);
 
+	say_the_unsaid(live);
 	take_keyboard(live);
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
 	int width = (size.ws_col ?: USUAL_COLUMNS) - 1;
@@ -187,6 +200,7 @@ void live_free(struct live *live)
 
 	if (is_in_foreground())
 		release_terminal(live);
+	say_the_unsaid(live);
 	g_source_remove(live->timer);
 	g_source_remove(live->suspend_watch);
 	g_clear_handle_id(&live->key_watch, g_source_remove);
@@ -196,8 +210,8 @@ void live_free(struct live *live)
 	g_free(live);
 }
 
-void live_make_room(struct live *live)
+void live_say(struct live *live, const char *message)
 {
-	if (live && !live->reserved_row && is_in_foreground())
-		fputs(ERASE_LINE, stderr);
+	g_queue_push_tail(&live->unsaid, g_strdup(message));
+	draw(live);
 }

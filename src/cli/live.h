@@ -14,5 +14,5 @@ struct live *live_start(struct session *session, bool has_command, bool insists_
 /* Leaves the terminal as it was. */
 void live_free(struct live *live);
 
-/* Before a message. Accepts NULL. */
-void live_make_room(struct live *live);
+/* Prints a message above the line, once the terminal takes output. */
+void live_say(struct live *live, const char *message);

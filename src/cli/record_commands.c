@@ -22,13 +22,16 @@ struct foreground {
 static void announce_save(void *context, const struct message *result)
 {
 	const struct foreground *foreground = context;
+	const char *path = message_get(result, STATUS_PATH);
+	const char *failure = message_get(result, STATUS_ERROR);
+	g_autofree char *message =
+		*failure ? g_strdup_printf("warning: cannot save %s: %s", path, failure)
+			 : g_strdup_printf("saved %s", path);
 
-	live_make_room(foreground->live);
-	if (*message_get(result, STATUS_ERROR))
-		console_say("warning: cannot save %s: %s", message_get(result, STATUS_PATH),
-			    message_get(result, STATUS_ERROR));
+	if (foreground->live)
+		live_say(foreground->live, message);
 	else
-		console_say("saved %s", message_get(result, STATUS_PATH));
+		console_say("%s", message);
 }
 
 static void announce_start(void *context, struct session *session)

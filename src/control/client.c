@@ -81,15 +81,6 @@ static void note_death(struct message *note)
 		message_set(note, STATUS_ERROR, "its recorder died");
 }
 
-static bool is_live(const struct message *listed)
-{
-	AUTO(message) *note = NULL;
-	bool is_locked = false;
-
-	error_free(registry_find(message_get(listed, STATUS_NAME), &note, &is_locked));
-	return is_locked;
-}
-
 struct error *control_list(GPtrArray **statuses)
 {
 	AUTO(message) *request = control_request("status");
@@ -99,7 +90,7 @@ struct error *control_list(GPtrArray **statuses)
 		struct message *note = (*statuses)->pdata[i];
 		struct message *status = NULL;
 
-		if (!is_live(note)) {
+		if (!registry_is_live(message_get(note, STATUS_NAME))) {
 			note_death(note);
 			continue;
 		}
@@ -151,7 +142,8 @@ struct error *control_ask_all(const struct message *request)
 			control_ask(message_get(notes->pdata[i], STATUS_NAME), request, NULL);
 
 		reached += !error;
-		if (error && !first_error && is_live(notes->pdata[i]))
+		if (error && !first_error &&
+		    registry_is_live(message_get(notes->pdata[i], STATUS_NAME)))
 			first_error = take(error);
 	}
 	return first_error || reached ? first_error : control_no_session();

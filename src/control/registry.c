@@ -206,6 +206,15 @@ struct error *registry_find(const char *name, struct message **note, bool *is_li
 			 geteuid() == 0 ? "" : "sudo ");
 }
 
+bool registry_is_live(const char *name)
+{
+	AUTO(message) *note = NULL;
+	bool is_live = false;
+
+	error_free(registry_find(name, &note, &is_live));
+	return is_live;
+}
+
 void registry_forget(const char *name)
 {
 	struct registration *registration = NULL;

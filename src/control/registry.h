@@ -36,6 +36,8 @@ struct error *registry_list(GPtrArray **out);
 /* ERROR_NOT_FOUND if no session, live or dead, has the name. */
 struct error *registry_find(const char *name, struct message **note, bool *is_live);
 
+bool registry_is_live(const char *name);
+
 /* Removes what a dead session left behind. */
 void registry_forget(const char *name);
 

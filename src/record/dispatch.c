@@ -1,5 +1,6 @@
 #include "record/dispatch.h"
 
+#include "base/clock.h"
 #include "record/sources/io/calls.h"
 #include "record/sources/io/counters.h"
 #include "record/sources/io/disk.h"
@@ -25,6 +26,8 @@ struct dispatch {
 	struct disk_source *disks;
 	struct counter_source *counters;
 	struct dispatch_news news;
+	struct probes *probes;
+	int64_t renewed_ns; /* open calls that were listed by then only keep their names alive */
 };
 
 struct dispatch *dispatch_new(const struct recording_options *options, struct trace_writer *writer,
@@ -39,6 +42,7 @@ struct dispatch *dispatch_new(const struct recording_options *options, struct tr
 	dispatch->scheduler = scheduler_source_new(writer, dispatch->interrupts);
 	dispatch->power = power_source_new(writer);
 	dispatch->names = names;
+	dispatch->probes = probes;
 	dispatch->calls = call_source_new(writer, names, options->flags.events);
 	dispatch->uring = uring_source_new(dispatch->calls);
 	dispatch->disks = disk_source_new(writer, names, scope_is_whole_system(&options->scope));
@@ -107,7 +111,11 @@ static void write_thread_event(struct dispatch *dispatch, const struct record *r
 				     event, stack);
 		break;
 	case RECORD_CALL:
-		call_source_write(dispatch->calls, event, &record->detail->call, stack);
+		if (event->call.result == RESULT_UNSEEN &&
+		    (int64_t)event->time_ns <= dispatch->renewed_ns)
+			names_renew(dispatch->names, &record->detail->call);
+		else
+			call_source_write(dispatch->calls, event, &record->detail->call, stack);
 		break;
 	case RECORD_RING_SUBMISSION:
 	case RECORD_RING_COMPLETION:
@@ -161,6 +169,15 @@ void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns, bool is_pa
 	stacks_write_hit_counts(dispatch->stacks, now_ns);
 	if (!is_paused)
 		counter_source_poll(dispatch->counters, now_ns);
+}
+
+void dispatch_age_names(struct dispatch *dispatch)
+{
+	if (!names_age(dispatch->names))
+		return;
+	uring_source_renew_names(dispatch->uring, dispatch->names);
+	probes_list_open_calls(dispatch->probes);
+	dispatch->renewed_ns = clock_now_ns();
 }
 
 void dispatch_finish(struct dispatch *dispatch, int64_t end_ns, bool is_paused)

@@ -34,6 +34,9 @@ void dispatch_hurry(struct dispatch *dispatch);
 
 void dispatch_write_counts(struct dispatch *dispatch, int64_t now_ns, bool is_paused);
 
+/* Forgets the names of files that have long been out of use. */
+void dispatch_age_names(struct dispatch *dispatch);
+
 /* Writes the last counts, and the I/O that is still under way. */
 void dispatch_finish(struct dispatch *dispatch, int64_t end_ns, bool is_paused);
 

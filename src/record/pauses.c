@@ -11,6 +11,7 @@ static void write_change(struct pauses *pauses, bool is_paused, int64_t time_ns)
 		return;
 	pauses->is_paused = is_paused;
 	pauses->last_ns = time_ns;
+	pauses->resumed_ns = is_paused ? pauses->resumed_ns : time_ns;
 	trace_write(pauses->writer, EVENT_PAUSE, time_ns, [PAUSE_IS_PAUSED] = is_paused);
 }
 

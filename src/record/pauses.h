@@ -10,6 +10,7 @@ struct pauses {
 	struct trace_writer *writer;
 	int64_t last_ns; /* none is earlier than this */
 	uint64_t read_count;
+	int64_t resumed_ns;
 	int64_t stuck_since_ns;
 	bool is_paused; /* as far as the trace says */
 };

@@ -4,14 +4,16 @@
 #include <glib-unix.h>
 #include <sys/epoll.h>
 
+#include "base/clock.h"
 #include "base/invoker.h"
 #include "base/packet.h"
 #include "base/threads.h"
 #include "provider/protocol.h"
 
+#define LONGEST_DRAIN_NS (100 * NS_PER_MS)
+
 enum {
 	MOST_PROGRAMS = 4096,
-	MOST_MARKS_AT_ONCE = 4096,
 	RETRY_AFTER_US = 10000,
 };
 
@@ -139,8 +141,8 @@ void programs_drain(struct programs *programs)
 {
 	struct epoll_event ready;
 
-	for (int i = 0; i < MOST_MARKS_AT_ONCE && epoll_wait(programs->epoll, &ready, 1, 0) == 1;
-	     i++)
+	for (int64_t end_ns = clock_now_ns() + LONGEST_DRAIN_NS;
+	     clock_now_ns() < end_ns && epoll_wait(programs->epoll, &ready, 1, 0) == 1;)
 		receive_mark(programs, ready.data.fd);
 }
 

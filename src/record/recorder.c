@@ -89,6 +89,13 @@ static void read_changes(struct recorder *recorder)
 			recorder->mappings, recorder->changes, recorder->writer);
 }
 
+/* A run that began during a pause looks to the BPF program like one that the host has hidden. */
+static bool is_guess_from_pause(const struct recorder *recorder, const struct event_record *event)
+{
+	return event->kind == RECORD_SWITCH && event->context_switch.is_estimated &&
+	       (int64_t)event->time_ns < recorder->pauses.resumed_ns;
+}
+
 /* Each event must meet its process as it was then, so it goes between the changes around it. */
 void recorder_read(struct recorder *recorder)
 {
@@ -109,7 +116,8 @@ void recorder_read(struct recorder *recorder)
 	     count++) {
 		processes_advance(recorder->processes, (int64_t)record.event->time_ns);
 		recorder->read_ns = (int64_t)record.event->time_ns;
-		dispatch_record(recorder->dispatch, &record);
+		if (!is_guess_from_pause(recorder, record.event))
+			dispatch_record(recorder->dispatch, &record);
 		/* However fast events come, a round ends, so that requests and the file get a turn.
 		 */
 		if (record.capture || count % EVENTS_PER_TIME_CHECK == 0)
@@ -416,6 +424,7 @@ void recorder_tidy(struct recorder *recorder)
 		processes_recover(recorder->processes);
 	recorder->has_lost_lifetimes = false;
 	processes_tidy(recorder->processes);
+	dispatch_age_names(recorder->dispatch);
 }
 
 void recorder_catch_up(struct recorder *recorder)
@@ -464,6 +473,19 @@ GArray *recorder_list_processes(const struct recorder *recorder)
 
 	processes_list_running(recorder->processes, pids);
 	return pids;
+}
+
+void recorder_follow(struct recorder *recorder, const GArray *pids)
+{
+	recorder_read(recorder);
+	for (unsigned i = 0; i < pids->len; i++) {
+		uint32_t pid = g_array_index(pids, uint32_t, i);
+
+		if (!probes_follow_process(recorder->probes, pid) &&
+		    probes_add_root(recorder->probes, pid))
+			processes_adopt(recorder->processes, pid);
+	}
+	count_all_threads(recorder);
 }
 
 void recorder_hold(const struct recorder *recorder, struct holdings *holdings)

@@ -43,6 +43,9 @@ void recorder_finish(struct recorder *recorder);
 /* The processes that it follows and that have not ended: an array of uint32_t. */
 GArray *recorder_list_processes(const struct recorder *recorder);
 
+/* Adds such processes to the tree that it records. */
+void recorder_follow(struct recorder *recorder, const GArray *pids);
+
 /* See holdings.h. */
 void recorder_hold(const struct recorder *recorder, struct holdings *holdings);
 void recorder_forget(struct recorder *recorder, const struct definition_set *kept);

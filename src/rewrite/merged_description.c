@@ -28,14 +28,36 @@ static uint32_t write_union(const GPtrArray *inputs, enum event_kind kind, unsig
 	return trace_write_string(writer, joined);
 }
 
-static void write_session(const GPtrArray *inputs, struct trace_writer *writer)
+static GArray *list_recorded(const GPtrArray *inputs, bool needs_whole_system)
+{
+	GArray *recorded = stretches_new();
+
+	for (unsigned i = 0; i < inputs->len; i++) {
+		const struct input *input = inputs->pdata[i];
+
+		if (input->is_whole_system || !needs_whole_system)
+			g_array_append_vals(recorded, input->recorded->data, input->recorded->len);
+	}
+	stretches_tidy(recorded);
+	return recorded;
+}
+
+/* Otherwise a CPU would count as idle where only a narrower scope was recorded. */
+static bool is_whole_system_throughout(const GPtrArray *inputs, const GArray *recorded)
+{
+	g_autoptr(GArray) whole = list_recorded(inputs, true);
+
+	return whole->len &&
+	       stretches_within(whole, ALL_TIME) == stretches_within(recorded, ALL_TIME);
+}
+
+static void write_session(const GPtrArray *inputs, bool is_whole_system,
+			  struct trace_writer *writer)
 {
 	static const unsigned lists[] = { SESSION_NAME, SESSION_FLAGS, SESSION_LEFT_OUT,
 					  SESSION_STACKS, SESSION_SAMPLER };
 	const struct input *first = inputs->pdata[0];
 	struct event session = first->session;
-	bool is_whole_system = false;
-
 	copier_translate(first->copier, &session);
 	session.values[EVENT_TIME] = first->range.from_ns;
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -44,7 +66,6 @@ static void write_session(const GPtrArray *inputs, struct trace_writer *writer)
 	for (unsigned i = 0; i < inputs->len; i++) {
 		const struct input *input = inputs->pdata[i];
 
-		is_whole_system |= input->is_whole_system;
 		if (!session.values[SESSION_INTERVAL])
 			session.values[SESSION_INTERVAL] = input->session.values[SESSION_INTERVAL];
 	}
@@ -80,16 +101,10 @@ static void write_machine(const GPtrArray *inputs, struct trace_writer *writer)
 GArray *merged_description_write(const GPtrArray *inputs, struct time_range range,
 				 struct trace_writer *writer)
 {
-	GArray *recorded = stretches_new();
+	GArray *recorded = list_recorded(inputs, false);
 
-	write_session(inputs, writer);
+	write_session(inputs, is_whole_system_throughout(inputs, recorded), writer);
 	write_machine(inputs, writer);
-	for (unsigned i = 0; i < inputs->len; i++) {
-		const GArray *own = ((const struct input *)inputs->pdata[i])->recorded;
-
-		g_array_append_vals(recorded, own->data, own->len);
-	}
-	stretches_tidy(recorded);
 	g_autoptr(GArray) pauses = stretches_between(recorded, range);
 
 	for (unsigned i = 0; i < pauses->len; i++) {

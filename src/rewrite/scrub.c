@@ -29,15 +29,14 @@ static const enum text_role roles[EVENT_KIND_COUNT][EVENT_MAX_FIELDS] = {
 		[MACHINE_ONLINE_CPUS] = TEXT_PUBLIC,
 	},
 	[EVENT_DISK_DEVICE] = { [DISK_NAME] = TEXT_PUBLIC, [DISK_DEVICE] = TEXT_PUBLIC, [DISK_MODEL] = TEXT_PUBLIC },
-	/* A card's name can hold its hardware address. */
-	[EVENT_NETWORK_CARD] = { [CARD_DRIVER] = TEXT_PUBLIC, [CARD_STATE] = TEXT_PUBLIC },
+	[EVENT_NETWORK_CARD] = { [CARD_NAME] = TEXT_DEVICE, [CARD_DRIVER] = TEXT_PUBLIC, [CARD_STATE] = TEXT_PUBLIC },
 	[EVENT_PROCESS_START] = { [PROCESS_NAME] = TEXT_PUBLIC, [PROCESS_COMMAND_LINE] = TEXT_COMMAND_LINE },
 	[EVENT_PROCESS_EXEC] = { [PROCESS_NAME] = TEXT_PUBLIC, [PROCESS_COMMAND_LINE] = TEXT_COMMAND_LINE },
 	[EVENT_THREAD_START] = { [THREAD_NAME] = TEXT_PUBLIC },
 	[EVENT_THREAD_NAME] = { [THREAD_NAME] = TEXT_PUBLIC },
 	[EVENT_THREAD_STATE] = { [CENSUS_REASON] = TEXT_PUBLIC },
-	[EVENT_WAKE] = { [WAKE_WAKER_NAME] = TEXT_PUBLIC },
-	[EVENT_INTERRUPT] = { [INTERRUPT_NAME] = TEXT_PUBLIC },
+	[EVENT_WAKE] = { [WAKE_WAKER_NAME] = TEXT_DEVICE },
+	[EVENT_INTERRUPT] = { [INTERRUPT_NAME] = TEXT_DEVICE },
 	[EVENT_CPU_IDLE] = { [IDLE_STATE] = TEXT_PUBLIC },
 	[EVENT_SWITCH] = { [CSWITCH_REASON] = TEXT_PUBLIC },
 	[EVENT_FILE_IO] = {
@@ -112,10 +111,11 @@ static char *scrub_function(struct scrubber *scrubber, const char *function)
 {
 	const char *first = strchr(function, '/');
 
-	if (!first || g_str_has_prefix(function, "operator/") || strstr(function, "::operator/"))
+	/* A slash inside a word is of a package, as in Go and Java, or of an operator. */
+	while (first && first > function && !strchr(" :(@", first[-1]))
+		first = strchr(first + 1, '/');
+	if (!first)
 		return g_strdup(function);
-	while (first > function && first[-1] != ' ')
-		first--;
 	g_autofree char *path = scrub_path(scrubber, first, true);
 
 	return g_strdup_printf("%.*s%s", (int)(first - function), function, path);
@@ -139,8 +139,12 @@ char *scrub_text(struct scrubber *scrubber, enum text_role role, const char *tex
 		return stand_in(scrubber, role, "host", text);
 	case TEXT_ADDRESS:
 		return stand_in(scrubber, role, "address", text);
+	case TEXT_DEVICE: /* a card named so, and its interrupt, give its hardware address */
+		return strstr(text, "enx") || strstr(text, "wlx")
+			       ? stand_in(scrubber, role, "card", text)
+			       : g_strdup(text);
 	case TEXT_SCOPE:
-		return g_strdup(g_str_has_prefix(text, "cgroup") ? "cgroup" : text);
+		return g_strdup(strstr(text, "cgroup") ? "cgroup" : text);
 	case TEXT_DIGEST: /* so that scrubbed traces of one boot still merge onto its clock */
 		return g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
 	default:

@@ -187,7 +187,7 @@ static void write_pending(struct trace_writer *writer)
 	batch.bytes = writer->unwritten->len;
 	batch.event_bytes = batch.bytes - before_events;
 	write_chunks(writer);
-	if (writer->keeper.on_batch && batch.bytes)
+	if (writer->keeper.on_batch && batch.bytes && !writer->write_errno)
 		writer->keeper.on_batch(writer->keeper.context, batch);
 }
 
@@ -526,4 +526,9 @@ void trace_writer_move(struct trace_writer *writer, int fd, uint64_t offset)
 	writer->totals.bytes = offset;
 	writer->has_index = false;
 	lseek(fd, (off_t)offset, SEEK_SET);
+}
+
+void trace_writer_abandon(struct trace_writer *writer)
+{
+	writer->write_errno = writer->write_errno ?: ECANCELED;
 }

@@ -107,3 +107,6 @@ void trace_writer_add_pinned(const struct trace_writer *writer, struct definitio
 
 /* Goes on at `offset` of `fd`, and will write no index. It must have just been flushed. */
 void trace_writer_move(struct trace_writer *writer, int fd, uint64_t offset);
+
+/* Has it write nothing more, as after a failure of its own. */
+void trace_writer_abandon(struct trace_writer *writer);

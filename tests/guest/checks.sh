@@ -1,5 +1,8 @@
 #!/bin/sh
 # What needs a machine of its own. It runs in the QEMU guest, and leaves its traces in /out.
+# shellcheck disable=SC2086 # the options are meant to be split
+# Under emulation each BPF program takes long to verify, so a session has only those that it needs.
+scheduling="-e SysProf+CSWITCH+DISPATCHER --interval 4ms"
 insmod /overlay.ko
 mkdir /lower /other /merged
 cp /bin/spin /lower/layered
@@ -12,7 +15,7 @@ cp /bin/spin /bin/newcomer
 resident 600000 &
 resident=$!
 echo $resident >/sys/fs/cgroup/jobs/inner/cgroup.procs
-xlens start jobs --cgroup /jobs --interval 4ms
+xlens start jobs --cgroup /jobs $scheduling
 spin 300
 sh -c 'echo $$ >/sys/fs/cgroup/jobs/cgroup.procs; exec newcomer 400'
 echo $resident >/sys/fs/cgroup/cgroup.procs
@@ -22,7 +25,7 @@ xlens stop jobs
 kill $resident
 
 echo 0 >/sys/devices/system/cpu/cpu1/online
-xlens start system --interval 4ms
+xlens start system $scheduling
 insmod /dummy.ko
 ip address add 192.0.2.1/24 dev dummy0
 ip link set dummy0 up
@@ -67,7 +70,7 @@ grep -w nvme1n1 /proc/diskstats >>diskstats
 xlens stop io
 swapoff /disk/swap
 
-xlens start hotplug --interval 4ms
+xlens start hotplug $scheduling
 echo 1 >/sys/devices/system/cpu/cpu1/online
 echo 0 >/sys/devices/system/cpu/cpu1/online
 sleep 0.3
@@ -75,7 +78,7 @@ echo 1 >/sys/devices/system/cpu/cpu1/online
 taskset -c 1 spin 1500
 xlens stop hotplug
 
-xlens start suspend --interval 4ms -e Latency+DISPATCHER+IDLE_STATES+POWER
+xlens start suspend $scheduling -e IDLE_STATES+POWER
 date +%s >suspend_seconds
 xlens mark before
 echo +4 >/sys/class/rtc/rtc0/wakealarm
@@ -88,5 +91,5 @@ xlens record -o bare.xlens --interval 4ms --stacks none \
 	-e Base+Diag+FileIO+DISPATCHER+ALL_FAULTS+SYSCALL+Network+VIRT_ALLOC -- io allocate
 
 echo 2 >/proc/sys/kernel/kptr_restrict
-xlens record -o hidden.xlens --interval 4ms -- stacks kernel
+xlens record -o hidden.xlens -e SysProf --interval 4ms -- stacks kernel
 cat /proc/sys/kernel/kptr_restrict >kptr_restrict

@@ -8,6 +8,8 @@
 #include "report/views.h"
 #include "report/why/why.h"
 #include "report/xperf/actions.h"
+#include "rewrite/cut.h"
+#include "rewrite/merge.h"
 #include "trace/directory.h"
 
 #define START_NS INT64_C(5000000000)
@@ -406,4 +408,45 @@ TEST(nonsense_gives_valid_text, "/trace/forged-events")
 		g_assert_true(size > 0 && g_utf8_validate(text, (ssize_t)size, NULL));
 		free(text);
 	}
+}
+
+static struct trace *rewrite(struct trace *first, struct trace *second, GRand *random)
+{
+	AUTO_FD fd = harness_file("", 0);
+	AUTO(trace_writer) *writer = trace_writer_new(fd);
+	g_autoptr(GPtrArray) both = g_ptr_array_new();
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+	int64_t half_ns = trace_summary(first)->duration_ns / 2;
+	struct cut_request request = { { g_rand_boolean(random) ? half_ns : 0, INT64_MAX },
+				       NULL,
+				       g_rand_boolean(random) };
+	struct trace *result = NULL;
+
+	g_ptr_array_add(both, first);
+	g_ptr_array_add(both, second);
+	AUTO(error) *refusal =
+		second ? merge_traces(both, writer) : cut_trace(first, &request, writer);
+
+	if (!refusal)
+		g_assert_null(trace_open(path, TRACE_CHECK_ALL, &result));
+	return result;
+}
+
+TEST(nonsense_can_be_rewritten, "/trace/forged-rewrites")
+{
+	g_autoptr(GRand) random = harness_random();
+	int written = 0;
+
+	for (int round = 0; round < 100; round++) {
+		AUTO(made) *made = make_trace(random, 600, 2);
+		g_autoptr(GBytes) bytes = forge(made->bytes, random);
+		AUTO(trace) *forged = open_trace(bytes, TRACE_CHECK_ALL);
+		AUTO(trace) *other = round % 2 ? open_trace(made->bytes, TRACE_CHECK_ALL) : NULL;
+		AUTO(trace) *result = rewrite(forged, other, random);
+
+		written += result != NULL;
+		g_assert_true(!result || (trace_summary(result)->is_complete &&
+					  !trace_summary(result)->damaged_chunks));
+	}
+	g_assert_cmpint(written, >, 80);
 }

@@ -1,7 +1,6 @@
 #include "record/session/run.h"
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "record/session/triggers.h"
 #include "record/storage/output.h"
 #include "record/storage/storage.h"
@@ -64,8 +63,6 @@ struct error *run_open(const struct recording_options *options, bool continues,
 			     .context = context,
 			     .due_saves = g_array_new(false, false, sizeof(struct due_save)),
 			     .saves = g_array_new(false, false, sizeof(struct pending_save)) };
-	g_free(run->options.path);
-	run->options.path = file_absolute_path(options->path);
 	TRY(storage_open(&run->options, continues, &run->storage));
 	run->writer = storage_writer(run->storage);
 	if (has_triggers(&options->triggers)) {

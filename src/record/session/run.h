@@ -13,8 +13,9 @@ struct run;
 typedef void save_handler(void *context, const struct message *result);
 
 /*
- * Returns once events flow. It copies `options`. With `continues`, it goes on from another run that
- * has the same file. `on_triggered` hears of each save that a trigger makes.
+ * Returns once events flow. It copies `options`, whose path must be absolute. With `continues`, it
+ * goes on from another run that has the same file. `on_triggered` hears of each save that a trigger
+ * makes.
  */
 struct error *run_open(const struct recording_options *options, bool continues,
 		       save_handler *on_triggered, void *context, struct run **out);

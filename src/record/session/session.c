@@ -7,9 +7,12 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "control/registry.h"
 #include "record/preflight.h"
 #include "record/session/update.h"
+#include "record/storage/output.h"
 
 enum {
 	MOST_TRIGGERED_BYTES = 16 << 10,
@@ -307,6 +310,42 @@ static GArray *fd_array_new(void)
 	return fds;
 }
 
+/* A file that is being written has a lock. A ring has only its note to say where it will go. */
+static bool is_path_claimed(const struct recording_options *options, const char *path)
+{
+	g_autoptr(GPtrArray) notes = NULL;
+
+	error_free(registry_list(&notes));
+	for (unsigned i = 0; notes && i < notes->len; i++) {
+		const struct message *note = notes->pdata[i];
+		const char *name = message_get(note, STATUS_NAME);
+
+		if ((options->ring_bytes ||
+		     g_str_equal(message_get(note, STATUS_MODE), MODE_RING)) &&
+		    g_str_equal(message_get(note, STATUS_PATH), path) &&
+		    !text_equal_nocase(name, options->name) && registry_is_live(name))
+			return true;
+	}
+	return false;
+}
+
+static struct error *claim_path(struct recording_options *options)
+{
+	g_autofree char *wanted = file_absolute_path(options->path);
+
+	for (unsigned number = 1; number == 1 || is_path_claimed(options, options->path);
+	     number++) {
+		if (number > 1 && !options->is_path_default)
+			return error_new(ERROR_FAILED,
+					 "another session is recording to %s; name another file",
+					 wanted);
+		g_free(options->path);
+		options->path =
+			number > 1 ? output_numbered_path(wanted, NULL, number) : g_strdup(wanted);
+	}
+	return NULL;
+}
+
 struct error *session_open(const struct recording_options *options, struct session **out)
 {
 	TRY(preflight_check());
@@ -318,7 +357,10 @@ struct error *session_open(const struct recording_options *options, struct sessi
 	session->stoppers = fd_array_new();
 	prepare_process(session);
 	TRY(registration_claim(options->name, &session->registration));
-	TRY(run_open(options, false, on_triggered, session, &session->run));
+	AUTO_OPTIONS own = recording_options_copy(options);
+
+	TRY(claim_path(&own));
+	TRY(run_open(&own, false, on_triggered, session, &session->run));
 	session->start_ns = recorder_status(session_recorder(session)).start_ns;
 	if (options->duration_ns) {
 		int64_t left_ns = session->start_ns + options->duration_ns - clock_now_ns();

@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 #define MARK_PREFIX "trigger: "
-#define NOT_OFF INT64_MAX
+#define NEVER INT64_MAX
 
 enum {
 	CPU_STEPS = 10, /* in which the window of CPU use slides */
@@ -12,7 +12,7 @@ enum {
 
 struct watched_thread {
 	const struct stall_limit *limit;
-	int64_t off_since_ns; /* NOT_OFF if it runs, or if that is not known */
+	int64_t off_since_ns; /* NEVER if it runs, or if that is not known */
 	bool has_fired;	      /* in this wait */
 };
 
@@ -21,9 +21,10 @@ struct triggers {
 	const struct definitions *definitions;
 	GHashTable *threads; /* by tid */
 	GQueue fired;
-	/* A wait that meets this may have ended unseen: the latest pause, or all up to a gap's end.
-	 */
-	struct time_range blind;
+	/* Pauses and gaps are written ahead of the events around them, so they count by their
+	 * times. */
+	int64_t unsure_ns; /* a wait that began before this may have ended unseen */
+	int64_t paused_ns; /* or NEVER */
 	int64_t saved_ns;
 	unsigned save_count;
 
@@ -43,9 +44,12 @@ struct triggers *triggers_new(const struct trigger_options *options,
 {
 	struct triggers *triggers = g_new(struct triggers, 1);
 
-	*triggers = (struct triggers){ options, definitions,
+	*triggers = (struct triggers){ options,
+				       definitions,
 				       g_hash_table_new_full(NULL, NULL, NULL, g_free),
-				       .blind = ALL_TIME, .cpu_count = cpu_count };
+				       .unsure_ns = NEVER,
+				       .paused_ns = NEVER,
+				       .cpu_count = cpu_count };
 	return triggers;
 }
 
@@ -91,12 +95,12 @@ static struct watched_thread *find_thread(const struct triggers *triggers, int64
 static void check_thread(struct triggers *triggers, uint32_t tid, struct watched_thread *thread,
 			 int64_t now_ns)
 {
-	if (thread->has_fired || thread->off_since_ns == NOT_OFF)
+	if (thread->has_fired || thread->off_since_ns == NEVER)
 		return;
 	int64_t due_ns = thread->off_since_ns + thread->limit->limit_ns;
 
-	if (due_ns >= now_ns ||
-	    (thread->off_since_ns < triggers->blind.to_ns && due_ns >= triggers->blind.from_ns))
+	if (due_ns >= now_ns || due_ns >= triggers->paused_ns ||
+	    thread->off_since_ns < triggers->unsure_ns)
 		return;
 	g_autofree char *limit = time_format(thread->limit->limit_ns);
 
@@ -115,7 +119,7 @@ static void set_state(struct triggers *triggers, int64_t tid, int64_t state, int
 	if (state == SCHEDULED_RUNNING)
 		check_thread(triggers, (uint32_t)tid, thread, time_ns);
 	thread->off_since_ns =
-		state == SCHEDULED_READY || state == SCHEDULED_BLOCKED ? time_ns : NOT_OFF;
+		state == SCHEDULED_READY || state == SCHEDULED_BLOCKED ? time_ns : NEVER;
 	thread->has_fired = false;
 }
 
@@ -124,7 +128,7 @@ static void take_census(struct triggers *triggers, const int64_t *values)
 	const struct watched_thread *thread = find_thread(triggers, values[CENSUS_TID]);
 
 	if (thread &&
-	    (thread->off_since_ns == NOT_OFF || thread->off_since_ns < triggers->blind.to_ns ||
+	    (thread->off_since_ns == NEVER || thread->off_since_ns < triggers->unsure_ns ||
 	     values[CENSUS_STATE] == SCHEDULED_UNWATCHED))
 		set_state(triggers, values[CENSUS_TID], values[CENSUS_STATE], values[EVENT_TIME]);
 }
@@ -133,7 +137,7 @@ static void name_thread(struct triggers *triggers, const int64_t *values, bool i
 {
 	const char *name = definitions_text(triggers->definitions, values[THREAD_NAME]);
 	void *tid = GUINT_TO_POINTER(values[THREAD_TID]);
-	struct watched_thread thread = { .off_since_ns = NOT_OFF };
+	struct watched_thread thread = { .off_since_ns = NEVER };
 	const struct watched_thread *known =
 		is_new ? NULL : find_thread(triggers, values[THREAD_TID]);
 
@@ -223,18 +227,16 @@ void triggers_observe(void *context, enum event_kind kind, const int64_t *values
 		g_hash_table_remove(triggers->threads, GUINT_TO_POINTER(values[THREAD_TID]));
 		break;
 	case EVENT_SESSION:
-		triggers->blind.to_ns = time_ns;
+		triggers->unsure_ns = time_ns;
 		g_hash_table_foreach(triggers->threads, start_waiting, &time_ns);
 		break;
 	case EVENT_PAUSE:
-		triggers->blind = values[PAUSE_IS_PAUSED]
-					  ? (struct time_range){ time_ns, INT64_MAX }
-					  : (struct time_range){ INT64_MIN, time_ns };
+		triggers->paused_ns = values[PAUSE_IS_PAUSED] ? time_ns : NEVER;
+		if (!values[PAUSE_IS_PAUSED])
+			triggers->unsure_ns = MAX(triggers->unsure_ns, time_ns);
 		break;
 	case EVENT_GAP:
-		triggers->blind =
-			(struct time_range){ INT64_MIN, MAX(triggers->blind.to_ns,
-							    time_ns + values[GAP_DURATION]) };
+		triggers->unsure_ns = MAX(triggers->unsure_ns, time_ns + values[GAP_DURATION]);
 		break;
 	case EVENT_MARK:
 		match_mark(triggers, values);

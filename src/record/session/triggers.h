@@ -12,8 +12,8 @@ struct triggers *triggers_new(const struct trigger_options *options,
 void triggers_free(struct triggers *triggers);
 DEFINE_AUTO(triggers)
 
-/* Each event, as it is written. */
-void triggers_observe(void *triggers, enum event_kind kind, const int64_t *values);
+/* Each event, as it is written. `context` is the triggers. */
+void triggers_observe(void *context, enum event_kind kind, const int64_t *values);
 
 struct firing {
 	enum trigger_kind kind;

@@ -77,6 +77,17 @@ static struct error *inherit_tree(struct recorder *recorder, struct scope *scope
 	return NULL;
 }
 
+/* What happened while the new programs were being loaded. */
+static void hand_over(struct recorder *old, struct recorder *new, bool is_tree)
+{
+	recorder_read(old);
+	g_autoptr(GArray) pids = recorder_list_processes(old);
+
+	if (is_tree)
+		recorder_follow(new, pids);
+	recorder_set_paused(new, recorder_status(old).is_paused);
+}
+
 struct error *update_run(struct run *run, const struct message *request, save_handler *on_triggered,
 			 void *context, struct run **next)
 {
@@ -100,7 +111,8 @@ struct error *update_run(struct run *run, const struct message *request, save_ha
 				 "in the file mode %s, new flags or buffers need a new file too",
 				 file_mode_names[old->file_mode]);
 	run_describe(run, status);
-	if (!has_new_file && old->is_path_default) { /* it may have had to take another name */
+	/* It may have had to take another name. */
+	if (!has_new_file && old->is_path_default && old->file_mode != MODE_APPEND) {
 		g_free(wanted.path);
 		wanted.path = g_strdup(message_get(status, STATUS_PATH));
 		wanted.is_path_default = false;
@@ -110,6 +122,7 @@ struct error *update_run(struct run *run, const struct message *request, save_ha
 	wanted.is_paused = message_get_number(status, STATUS_IS_PAUSED);
 	TRY(run_open(&wanted, !has_new_file, on_triggered, context, &started));
 	TRY(run_commit(started));
+	hand_over(run_recorder(run), run_recorder(started), wanted.scope.pid_count);
 	*next = take(started);
 	return NULL;
 }

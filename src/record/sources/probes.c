@@ -289,6 +289,12 @@ bool probes_follow_process(const struct probes *probes, uint32_t pid)
 	return process >= 0 && bpf_map_lookup_elem(bpf_map__fd(threads), &process, state) == 0;
 }
 
+bool probes_add_root(struct probes *probes, uint32_t pid)
+{
+	return bpf_map_update_elem(bpf_map__fd(probes->programs->maps.roots), &pid,
+				   &(uint32_t){ ROOT_RUNNING }, BPF_ANY) == 0;
+}
+
 int probes_sample_program(const struct probes *probes)
 {
 	return bpf_program__fd(probes->programs->progs.on_sample);

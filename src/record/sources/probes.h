@@ -29,6 +29,9 @@ struct gate *probes_gate(const struct probes *probes, int *fd);
 /* Whether the programs have met the process, and found it in scope. Safe from any thread. */
 bool probes_follow_process(const struct probes *probes, uint32_t pid);
 
+/* False if there is no room for one more. */
+bool probes_add_root(struct probes *probes, uint32_t pid);
+
 int probes_sample_program(const struct probes *probes);
 int probes_fault_program(const struct probes *probes, bool is_hard);
 struct name_channel probes_name_channel(const struct probes *probes);

@@ -20,7 +20,7 @@ struct output {
 	char *path;
 	char *default_path;   /* that `path` was chosen from; NULL if it was asked for */
 	char *temporary_path; /* NULL once committed */
-	bool is_successor;
+	uint64_t older_inode; /* of the file that it succeeds, if any */
 };
 
 static struct error *unwritable(const char *path)
@@ -105,6 +105,19 @@ struct error *output_check(const char *path)
 	return NULL;
 }
 
+struct error *output_lock(const char *path, int *fd)
+{
+	TRY(output_check(path));
+	*fd = file_open_regular(path);
+	/* Another session has only just taken it, or has it for a moment to check it. */
+	for (int ms = 0; ms < 100 && flock(*fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+	     ms++) {
+		TRY(output_check(path));
+		g_usleep(1000);
+	}
+	return NULL;
+}
+
 static struct error *create_temporary(struct output *output)
 {
 	g_autofree char *folder = g_path_get_dirname(output->path);
@@ -112,11 +125,12 @@ static struct error *create_temporary(struct output *output)
 	uid_t uid;
 	gid_t gid;
 
-	if (!output->is_successor)
+	if (!output->older_inode || output->older_inode != inode_of(output->path))
 		TRY(output_check(output->path));
 	output->fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, 0600);
 	if (output->fd < 0)
 		return unwritable(output->path);
+	output->inode = inode_of(temporary);
 	output->temporary_path = take(temporary);
 	flock(output->fd, LOCK_EX | LOCK_NB);
 	/* On a file system without owners this fails, and the file is as usable as any there. */
@@ -136,7 +150,7 @@ struct error *output_create(const char *path, bool is_default, struct output **o
 		TRY(create_temporary(output));
 	else if ((output->fd = open(path, O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC)) < 0)
 		return unwritable(path);
-	output->inode = inode_of(output->temporary_path ?: output->path);
+	output->inode = output->inode ?: inode_of(output->path);
 	*out = take(output);
 	return NULL;
 }
@@ -145,9 +159,10 @@ struct error *output_create_successor(const struct output *older, struct output 
 {
 	AUTO(output) *output = g_new(struct output, 1);
 
-	*output = (struct output){ .fd = -1, .path = g_strdup(older->path), .is_successor = true };
+	*output = (struct output){ .fd = -1,
+				   .path = g_strdup(older->path),
+				   .older_inode = older->inode };
 	TRY(create_temporary(output));
-	output->inode = inode_of(output->temporary_path);
 	*out = take(output);
 	return NULL;
 }
@@ -204,7 +219,7 @@ struct error *output_commit(struct output *output)
 		g_free(output->path);
 		output->path = first_free_path(output->default_path, is_being_recorded);
 	}
-	if (!output->is_successor)
+	if (!output->older_inode || output->older_inode != inode_of(output->path))
 		TRY(output_check(output->path));
 	g_autofree char *older = g_strconcat(output->path, OLDER_SUFFIX, NULL);
 

@@ -29,6 +29,9 @@ struct error *output_create_successor(const struct output *older, struct output 
 /* Refuses a path that a new output could not take the place of. */
 struct error *output_check(const char *path);
 
+/* The same for an existing file, which no other session can then take until `fd` is closed. */
+struct error *output_lock(const char *path, int *fd);
+
 /* "trace.xlens" as "trace-stall-2.xlens", for the `label` "stall". It may be NULL. */
 char *output_numbered_path(const char *path, const char *label, unsigned number);
 

@@ -27,11 +27,13 @@ struct storage {
 	struct output *output; /* NULL for a ring until it is closed */
 	int ring;
 	char *whole_path; /* of the trace that this one is to be appended to */
+	int whole_lock;
 	uint64_t whole_bytes;
 	unsigned part;
-	uint64_t turned_at;  /* the writer's offset at the last turn or collection */
-	uint64_t freed_to;   /* of the ring's memory */
-	unsigned save_count; /* that are under way */
+	uint64_t turned_at;    /* the writer's offset at the last turn or collection */
+	uint64_t freed_to;     /* of the ring's memory */
+	struct error *failure; /* of a turn */
+	unsigned save_count;   /* that are under way */
 
 	/* A circular file's next version, which the writer is in while the events are copied. */
 	struct output *successor;
@@ -81,8 +83,12 @@ static struct error *open_appendix(struct storage *storage, bool continues)
 	AUTO(trace) *older = NULL;
 
 	if (!continues)
-		TRY(output_check(options->path));
-	TRY(error_wrap(trace_open(options->path, TRACE_CHECK_AS_READ, &older), "cannot append"));
+		TRY(output_lock(options->path, &storage->whole_lock));
+	TRY(error_wrap(trace_open(options->path, TRACE_CHECK_ALL, &older), "cannot append"));
+	if (trace_summary(older)->damaged_chunks)
+		return error_new(ERROR_FAILED,
+				 "cannot append to %s, which is damaged; name another file",
+				 options->path);
 	storage->whole_path = g_strdup(options->path);
 	storage->whole_bytes = trace_summary(older)->bytes;
 	if (options->most_file_bytes && storage->whole_bytes > shares(storage, SHARES - 1))
@@ -132,7 +138,7 @@ struct error *storage_open(const struct recording_options *options, bool continu
 {
 	AUTO(storage) *storage = g_new(struct storage, 1);
 
-	*storage = (struct storage){ options, .ring = -1 };
+	*storage = (struct storage){ options, .ring = -1, .whole_lock = -1 };
 	TRY(open_first_file(storage, continues));
 	storage->writer = trace_writer_new(events_fd(storage));
 	if (options->ring_bytes || options->file_mode == MODE_CIRCULAR ||
@@ -152,6 +158,8 @@ void storage_free(struct storage *storage)
 	g_clear_pointer(&storage->successor, output_free);
 	g_clear_pointer(&storage->output, output_free);
 	fd_close(&storage->ring);
+	fd_close(&storage->whole_lock);
+	error_free(storage->failure);
 	g_free(storage->whole_path);
 	g_free(storage);
 }
@@ -280,15 +288,26 @@ static struct error *tend_ring(struct storage *storage, struct recorder *recorde
 	return NULL;
 }
 
+/* Takes `error`. After a failed turn, ids and offsets no longer fit the file, so it is left alone.
+ */
+static struct error *check_turn(struct storage *storage, struct error *error)
+{
+	storage->failure = storage->failure ?: error;
+	if (!storage->failure)
+		return NULL;
+	trace_writer_abandon(storage->writer);
+	return error_new(storage->failure->kind, "%s", storage->failure->message);
+}
+
 struct error *storage_tend(struct storage *storage, struct recorder *recorder)
 {
 	follow_sizes(storage);
-	if (!storage->window)
-		return NULL;
+	if (!storage->window || storage->failure)
+		return check_turn(storage, NULL);
 	if (storage->ring >= 0)
 		return tend_ring(storage, recorder);
-	return storage->part ? tend_series(storage, recorder)
-			     : tend_circular_file(storage, recorder);
+	return check_turn(storage, storage->part ? tend_series(storage, recorder)
+						 : tend_circular_file(storage, recorder));
 }
 
 static struct error *write_end(int fd, uint64_t offset, int64_t end_ns)
@@ -306,12 +325,13 @@ static struct error *begin_copy(struct storage *storage, int64_t end_ns, struct 
 	uint64_t head_bytes = 0;
 	GArray *parts;
 
-	TRY(trace_writer_flush(storage->writer));
-	TRY(end_circular_turn(storage));
 	if (storage->ring >= 0) {
+		error_free(trace_writer_flush(storage->writer)); /* its earlier batches are whole */
 		TRY(write_head(storage, HEAD_OF_COPY, fd, storage->options->ring_bytes, &head_bytes,
 			       &parts));
 	} else {
+		TRY(check_turn(storage, end_circular_turn(storage)));
+		TRY(trace_writer_flush(storage->writer));
 		parts = g_array_new(false, false, sizeof(struct file_part));
 		g_array_append_vals(parts, &(struct file_part){ 0, written_bytes(storage) }, 1);
 	}
@@ -397,6 +417,7 @@ static struct error *append_to_whole(struct storage *storage)
 {
 	const char *parts[] = { storage->whole_path, output_path(storage->output), NULL };
 
+	fd_close(&storage->whole_lock);
 	TRY(error_wrap(rewriting_merge(parts, storage->whole_path, NULL), "cannot append to %s",
 		       storage->whole_path));
 	unlink(output_path(storage->output));
@@ -406,8 +427,8 @@ static struct error *append_to_whole(struct storage *storage)
 
 static struct error *close_file(struct storage *storage, struct recorder *recorder, int64_t end_ns)
 {
+	TRY(check_turn(storage, end_circular_turn(storage)));
 	TRY(trace_writer_flush(storage->writer));
-	TRY(end_circular_turn(storage));
 	if (storage->options->file_mode == MODE_CIRCULAR &&
 	    written_bytes(storage) + CHUNK_END_SIZE > storage->options->most_file_bytes) {
 		TRY(begin_circular_turn(storage, recorder));

@@ -57,9 +57,7 @@ static int define_name(void *context, void *bytes, size_t size)
 	parts.given = cursor_slice(&in, record->given_size);
 	parts.walked = cursor_slice(&in, record->walked_size);
 	path_join(&parts, names->mounts, names->path);
-	if (names->young.count >= MOST_NAMES ||
-	    (names->young.count >= FEWEST_NAMES &&
-	     clock_now_ns() - names->young_since_ns > GENERATION_NS))
+	if (names->young.count >= MOST_NAMES)
 		start_generation(names);
 	id_map_put(&names->young, record->name, 0,
 		   trace_write_string(names->writer, names->path->str));
@@ -103,12 +101,30 @@ uint32_t names_string(struct names *names, uint64_t name)
 {
 	if (name < FIXED_NAME_COUNT)
 		return trace_write_word(names->writer, fixed_names[name]);
-	uint32_t id = id_map_get(&names->young, name, 0) ?: id_map_get(&names->old, name, 0);
+	uint32_t id = id_map_get(&names->young, name, 0);
 
+	if (!id && (id = id_map_get(&names->old, name, 0)))
+		id_map_put(&names->young, name, 0, id);
 	if (id)
 		return id;
 	names_drain(names); /* it was behind one that another CPU was still writing */
 	return id_map_get(&names->young, name, 0) ?: names_string(names, NAME_UNKNOWN);
+}
+
+bool names_age(struct names *names)
+{
+	bool is_due = names->young.count >= FEWEST_NAMES &&
+		      clock_now_ns() - names->young_since_ns > GENERATION_NS;
+
+	if (is_due)
+		start_generation(names);
+	return is_due;
+}
+
+void names_renew(struct names *names, const struct call_detail *call)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(call->files); i++)
+		names_string(names, call->files[i].name);
 }
 
 static void hold_strings(const struct id_map *strings, struct holdings *holdings)

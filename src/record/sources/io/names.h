@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/holdings.h"
+#include "record/sources/records.h"
 #include "trace/writer.h"
 
 struct name_channel {
@@ -21,5 +22,9 @@ void names_drain(struct names *names);
 
 /* 0 for NAME_NONE. */
 uint32_t names_string(struct names *names, uint64_t name);
+
+/* True if a generation has ended. Names that are not used or renewed in the next are forgotten. */
+bool names_age(struct names *names);
+void names_renew(struct names *names, const struct call_detail *call);
 
 void names_hold(const struct names *names, struct holdings *holdings);

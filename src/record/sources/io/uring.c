@@ -111,3 +111,13 @@ void uring_source_hold(const struct uring_source *source, struct holdings *holdi
 	     g_hash_table_iter_next(&each, NULL, (void **)&submission);)
 		hold(holdings, FIELD_STACK, submission->stack);
 }
+
+static void renew_names(void *request, void *submission, void *names)
+{
+	names_renew(names, &((const struct submission *)submission)->detail);
+}
+
+void uring_source_renew_names(const struct uring_source *source, struct names *names)
+{
+	g_hash_table_foreach(source->submissions, renew_names, names);
+}

@@ -17,3 +17,4 @@ void uring_source_write(struct uring_source *source, const struct record *record
 void uring_source_finish(struct uring_source *source);
 
 void uring_source_hold(const struct uring_source *source, struct holdings *holdings);
+void uring_source_renew_names(const struct uring_source *source, struct names *names);
