@@ -212,7 +212,9 @@ def test_the_journal(guest):
     answer = guest.json(
         "why", "io.xlens", "--thread=sqlite3", "--where=reason=disk", "--where=waker~^jbd2"
     )
-    assert [link["thread"][:4] for link in answer["chain"]] == ["sqli", "jbd2"]
+    # The journal's own wait is ended by the disk's interrupt, or by a worker that this has woken.
+    threads = [link["thread"][:4] for link in answer["chain"]]
+    assert threads in (["sqli", "jbd2"], ["sqli", "jbd2", "kwor"])
     assert answer["chain"][0]["file"] in ("/disk", "/disk/db", "/disk/db-journal")
 
 

@@ -3,15 +3,14 @@
 #include <errno.h>
 #include <glib-unix.h>
 #include <sys/epoll.h>
-#include <sys/stat.h>
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "record/dispatch.h"
 #include "record/machine.h"
 #include "record/pauses.h"
 #include "record/processes/processes.h"
 #include "record/programs.h"
+#include "record/session_event.h"
 #include "record/sources/io/faults.h"
 #include "record/sources/lifetimes.h"
 #include "record/sources/losses.h"
@@ -255,32 +254,6 @@ static struct error *watch_rings(struct recorder *recorder)
 	return NULL;
 }
 
-static void describe_session(struct recorder *recorder)
-{
-	const struct recording_options *options = recorder->options;
-	struct trace_writer *writer = recorder->writer;
-	g_autofree char *scope = scope_describe(&options->scope);
-	g_autofree char *flags = flags_format(kernel_flags, options->flags.events);
-	g_autofree char *stacks = flags_format(stackwalk_flags, options->flags.stacks);
-	g_autofree char *boot_id = file_read_text("/proc/sys/kernel/random/boot_id");
-	struct stat namespace = { 0 };
-
-	stat("/proc/self/ns/pid", &namespace);
-	trace_write(writer, EVENT_SESSION,
-		    recorder->start_ns, [SESSION_NAME] = trace_write_string(writer, options->name),
-		    [SESSION_SCOPE] = trace_write_string(writer, scope),
-		    [SESSION_FLAGS] = trace_write_string(writer, flags),
-		    [SESSION_LEFT_OUT] = trace_write_string(writer, options->flags.left_out),
-		    [SESSION_STACKS] = trace_write_string(writer, stacks),
-		    [SESSION_SAMPLER] =
-			    recorder->sampler ? trace_write_string(writer, SAMPLER_NAME) : 0,
-		    [SESSION_INTERVAL] = recorder->sampler ? options->interval_ns : 0,
-		    [SESSION_WALL_CLOCK] = recorder->start_ns - clock_convert_ns(CLOCK_REALTIME, 0),
-		    [SESSION_BOOT_ID] = trace_write_string(writer, boot_id),
-		    [SESSION_RECORDER] = trace_write_string(writer, "xlens " XLENS_VERSION),
-		    [SESSION_PID_NAMESPACE] = (uint32_t) namespace.st_ino);
-}
-
 static struct error *open_sources(struct recorder *recorder)
 {
 	const struct recording_options *options = recorder->options;
@@ -345,7 +318,7 @@ struct error *recorder_start(const struct recording_options *options, struct tra
 	recorder->start_ns = recorder->read_ns = recorder->pauses.last_ns = clock_now_ns();
 	if (recorder->sampler)
 		sampler_start(recorder->sampler);
-	describe_session(recorder);
+	session_event_write(writer, options, recorder->start_ns);
 	machine_describe(recorder->writer, recorder->start_ns);
 	dispatch_begin(recorder->dispatch, recorder->start_ns);
 	pauses_write_new(&recorder->pauses);

@@ -2,6 +2,7 @@
 
 #include "base/cpu_list.h"
 #include "base/stretches.h"
+#include "trace/restate.h"
 
 struct copier {
 	struct trace *trace;

@@ -303,7 +303,7 @@ static void forget_strings(struct trace_writer *writer)
 	writer->strings = string_pool_new();
 }
 
-static uint32_t define_string(struct trace_writer *writer, uint32_t id, const char *text)
+uint32_t trace_write_string_as(struct trace_writer *writer, uint32_t id, const char *text)
 {
 	int64_t values[EVENT_MAX_FIELDS] = { id, [STRING_BYTES] = (int64_t)strlen(text) };
 
@@ -319,8 +319,8 @@ uint32_t trace_write_string(struct trace_writer *writer, const char *text)
 		return 0;
 	if (kept)
 		return definitions_find_string(kept, text)
-			       ?: define_string(writer, definitions_free_id(kept, FIELD_STRING, 0),
-						text);
+			       ?: trace_write_string_as(
+					  writer, definitions_free_id(kept, FIELD_STRING, 0), text);
 	if (writer->string_bytes > MOST_STRING_BYTES)
 		forget_strings(writer);
 	uint32_t known = string_pool_count(writer->strings);
@@ -330,7 +330,7 @@ uint32_t trace_write_string(struct trace_writer *writer, const char *text)
 	if (place != known)
 		return id;
 	writer->string_bytes += strlen(text) + BYTES_PER_STRING;
-	return define_string(writer, id, text);
+	return trace_write_string_as(writer, id, text);
 }
 
 uint32_t trace_write_word(struct trace_writer *writer, const char *word)
@@ -399,61 +399,6 @@ void trace_write_module_image(struct trace_writer *writer, uint32_t module, GByt
 	};
 
 	write_row(writer, EVENT_MODULE_CONTENT, values, g_bytes_get_data(image, NULL));
-}
-
-static void write_defined_module(struct trace_writer *writer, uint32_t id,
-				 const struct defined_module *module)
-{
-	trace_write(writer, EVENT_MODULE,
-		    id, [MODULE_KIND] = module->kind, [MODULE_NAME] = module->name,
-		    [MODULE_PATH] = module->path, [MODULE_BUILD_ID] = module->build_id);
-	if (module->hash)
-		trace_write(
-			writer,
-			EVENT_MODULE_CONTENT, [CONTENT_MODULE] = id, [CONTENT_HASH] = module->hash);
-	if (module->image)
-		trace_write_module_image(writer, id, module->image);
-}
-
-static void write_defined_frame(struct trace_writer *writer, uint32_t id,
-				const struct defined_frame *frame)
-{
-	trace_write(writer, EVENT_FRAME,
-		    id, [FRAME_MODULE] = frame->module, [FRAME_ADDRESS] = (int64_t)frame->address,
-		    [FRAME_IS_RETURN] = frame->is_return, [FRAME_IS_GUESSED] = frame->is_guessed);
-	for (unsigned depth = 0; depth < frame->level_count; depth++)
-		trace_write_level(writer, id, depth, frame->levels[depth]);
-}
-
-void trace_write_level(struct trace_writer *writer, uint32_t frame, unsigned depth,
-		       struct defined_level level)
-{
-	trace_write(writer, EVENT_SYMBOL, [SYMBOL_FRAME] = frame, [SYMBOL_DEPTH] = depth,
-		    [SYMBOL_FUNCTION] = level.function, [SYMBOL_IS_MADE_UP] = level.is_made_up,
-		    [SYMBOL_SOURCE] = level.source, [SYMBOL_LINE] = level.line);
-}
-
-void trace_write_definitions(struct trace_writer *writer, const struct definitions *definitions,
-			     const struct definition_set *set)
-{
-	for (enum field_type type = FIELD_STRING; type <= FIELD_STACK; type++) {
-		for (uint32_t id = 0; id < definitions_id_limit(definitions, type); id++) {
-			const void *member = definitions_find(definitions, type, id);
-			const struct defined_stack *stack = member;
-
-			if (!member || !definition_set_has(set, type, id))
-				continue;
-			if (type == FIELD_STRING)
-				define_string(writer, id, definitions_text(definitions, id));
-			else if (type == FIELD_MODULE)
-				write_defined_module(writer, id, member);
-			else if (type == FIELD_FRAME)
-				write_defined_frame(writer, id, member);
-			else
-				trace_write(writer, EVENT_STACK, id, [STACK_PARENT] = stack->parent,
-					    [STACK_FRAME] = stack->frame);
-		}
-	}
 }
 
 struct error *trace_writer_flush(struct trace_writer *writer)

@@ -47,22 +47,17 @@ uint32_t trace_write_stack(struct trace_writer *writer, uint32_t parent, uint32_
 /* The same for a constant, which is found by its address. It may be NULL. */
 uint32_t trace_write_word(struct trace_writer *writer, const char *word);
 
+/* Under an id that the caller has chosen, which it returns. */
+uint32_t trace_write_string_as(struct trace_writer *writer, uint32_t id, const char *text);
+
 /* These two define a new id each time. */
 uint32_t trace_write_module(struct trace_writer *writer, enum module_kind kind, const char *name,
 			    const char *path, const char *build_id);
 uint32_t trace_write_frame(struct trace_writer *writer, uint32_t module, uint64_t address,
 			   unsigned traits);
 
-/* One level of a frame's name. They must follow each other, from depth 0. */
-void trace_write_level(struct trace_writer *writer, uint32_t frame, unsigned depth,
-		       struct defined_level level);
-
 /* Keeps the whole of a module that is in no file, such as the vDSO. */
 void trace_write_module_image(struct trace_writer *writer, uint32_t module, GBytes *image);
-
-/* Writes definitions under the ids that they have. The writer must make none of its own. */
-void trace_write_definitions(struct trace_writer *writer, const struct definitions *definitions,
-			     const struct definition_set *set);
 
 struct error *trace_writer_flush(struct trace_writer *writer);
 

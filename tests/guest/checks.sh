@@ -30,13 +30,16 @@ insmod /dummy.ko
 ip address add 192.0.2.1/24 dev dummy0
 ip link set dummy0 up
 flood 3000
+# The new module has the recorder read the kernel's symbols again, which takes seconds here.
+until xlens xperf -flush system; do :; done
 stacks signal 1
 /merged/layered 400
 for program in spin newcomer; do
 	echo 4999 >/proc/sys/kernel/ns_last_pid
 	taskset -c 2 $program 200
 done
-sleep 0.3
+xlens xperf -flush system
+sleep 1
 xlens stop system
 
 xlens start disk --interval 4ms --check-stacks
@@ -83,8 +86,8 @@ date +%s >suspend_seconds
 xlens mark before
 echo +4 >/sys/class/rtc/rtc0/wakealarm
 echo mem >/sys/power/state
-xlens mark after
 date +%s >>suspend_seconds
+xlens mark after
 xlens stop suspend
 
 xlens record -o bare.xlens --interval 4ms --stacks none \

@@ -223,6 +223,8 @@ static struct error *complete_start(const struct plan *plan, struct recording_op
 			g_strdup(text_equal_nocase(options->name, DEFAULT_SESSION) ? "kernel.etl"
 										   : "user.etl");
 	if (options->ring_bytes) {
+		buffers.most =
+			buffers.most ?: buffers.fewest; /* which is what sizes xperf's ring */
 		buffers = buffer_counts_complete(buffers);
 		/* Scripts give these with -Buffering, and xperf ignores them too. */
 		options->file_mode = MODE_SEQUENTIAL;

@@ -9,50 +9,13 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "control/registry.h"
 #include "record/preflight.h"
-#include "record/session/update.h"
+#include "record/session/state.h"
 #include "record/storage/output.h"
 
 enum {
-	MOST_TRIGGERED_BYTES = 16 << 10,
 	RECORDER_NICENESS = -10, /* or a few hundred busy threads would starve it */
 };
-
-struct session_totals {
-	int64_t events;
-	int64_t lost_events;
-	int64_t lost_stacks;
-};
-
-struct session {
-	struct registration *registration;
-	struct run *run;
-	struct message *status;
-	int64_t noted_inode;
-	int64_t start_ns;
-	struct session_totals earlier; /* of the runs that updates ended */
-	GString *triggered;
-	unsigned save_count;
-	save_handler *on_saved;
-	void *context;
-
-	sigset_t old_signal_mask;
-	GPtrArray *sources; /* of GSource */
-	GArray *fds;	    /* to close with the session */
-	GArray *stoppers;   /* the connections that wait for the stop */
-	unsigned watched_count;
-	bool is_ending;
-	enum session_end end;
-	char *ring_path; /* that the first of them asked for */
-};
-
-static void end_session(struct session *session, enum session_end end)
-{
-	if (!session->is_ending)
-		session->end = end;
-	session->is_ending = true;
-}
 
 static void add_source(struct session *session, GSource *source, GSourceFunc callback)
 {
@@ -72,163 +35,12 @@ static void drop_source(void *source)
 	g_source_unref(source);
 }
 
-static void add_to(struct message *status, const char *name, int64_t more)
-{
-	message_set_number(status, name, message_get_number(status, name) + more);
-}
-
-const struct message *session_status(struct session *session)
-{
-	struct message *status = session->status;
-
-	if (!session->run)
-		return status;
-	run_describe(session->run, status);
-	add_to(status, STATUS_ELAPSED,
-	       recorder_status(run_recorder(session->run)).start_ns - session->start_ns);
-	add_to(status, STATUS_EVENTS, session->earlier.events);
-	add_to(status, STATUS_LOST, session->earlier.lost_events);
-	add_to(status, STATUS_LOST_STACKS, session->earlier.lost_stacks);
-	message_set_number(status, STATUS_SAVES, session->save_count);
-	message_set(status, STATUS_TRIGGERED, session->triggered->str);
-	return status;
-}
-
-/* If the recorder is killed, this says where the trace is. */
-static void write_note(struct session *session)
-{
-	registration_write_note(session->registration, session_status(session));
-	session->noted_inode = message_get_number(session->status, STATUS_INODE);
-}
-
-static void on_saved(void *context, const struct message *result)
-{
-	struct session *session = context;
-
-	session->save_count += !*message_get(result, STATUS_ERROR);
-	if (session->on_saved)
-		session->on_saved(session->context, result);
-}
-
-static void on_triggered(void *context, const struct message *result)
-{
-	struct session *session = context;
-	const char *failure = message_get(result, STATUS_ERROR);
-
-	on_saved(session, result);
-	if (session->triggered->len < MOST_TRIGGERED_BYTES)
-		g_string_append_printf(session->triggered, "a trigger %s %s%s%s\n",
-				       *failure ? "could not save" : "saved",
-				       message_get(result, STATUS_PATH), *failure ? ": " : "",
-				       failure);
-	write_note(session);
-}
-
-void session_observe_saves(struct session *session, save_handler *handle, void *context)
-{
-	session->on_saved = handle;
-	session->context = context;
-}
-
-void session_save(struct session *session)
-{
-	run_save(session->run, NULL, on_saved, session);
-}
-
-struct recorder *session_recorder(const struct session *session)
-{
-	return run_recorder(session->run);
-}
-
-struct saver {
-	struct session *session;
-	int client;
-};
-
-static void answer_saver(void *context, const struct message *result)
-{
-	g_autofree struct saver *saver = context;
-
-	on_saved(saver->session, result);
-	message_send(saver->client, result);
-	close(saver->client);
-}
-
-/* The two overlap for a moment, so nothing falls between them. */
-static struct error *update(struct session *session, const struct message *request)
-{
-	struct run *next = NULL;
-
-	TRY(update_run(session->run, request, on_triggered, session, &next));
-	if (!next)
-		return NULL;
-	run_close(session->run, NULL);
-	const struct message *status = session_status(session);
-	struct error *failure = error_advise(message_error(status),
-					     "it has been updated, and what came before is in %s",
-					     message_get(status, STATUS_PATH));
-
-	session->earlier =
-		(struct session_totals){ message_get_number(status, STATUS_EVENTS),
-					 message_get_number(status, STATUS_LOST),
-					 message_get_number(status, STATUS_LOST_STACKS) };
-	message_set(session->status, STATUS_ERROR, "");
-	run_free(session->run);
-	session->run = next;
-	return failure;
-}
-
-/* Those that are answered with a status. */
-static struct error *carry_out(struct session *session, const struct message *request, int client)
-{
-	const char *verb = message_get(request, "request");
-	struct recorder *recorder = session_recorder(session);
-
-	if (g_str_equal(verb, "mark")) {
-		g_autofree char *text = g_strndup(message_get(request, "text"), LONGEST_MARK);
-
-		recorder_mark(recorder, message_get_number(request, "time"),
-			      message_peer_pid(client), text);
-	} else if (g_str_equal(verb, "pause") || g_str_equal(verb, "resume")) {
-		recorder_set_paused(recorder, g_str_equal(verb, "pause"));
-	} else if (g_str_equal(verb, "flush")) {
-		run_flush(session->run);
-	} else if (g_str_equal(verb, "update")) {
-		TRY(update(session, request));
-		write_note(session);
-	} else if (!g_str_equal(verb, "status")) {
-		return error_new(ERROR_USAGE, "unknown request");
-	}
-	return NULL;
-}
-
 static gboolean on_request(int fd, GIOCondition condition, void *context)
 {
 	struct session *session = context;
-	AUTO_FD client = fd;
-	AUTO(message) *request = message_receive(client) ?: message_new();
-	const char *verb = message_get(request, "request");
-	const char *path =
-		*message_get(request, STATUS_PATH) ? message_get(request, STATUS_PATH) : NULL;
 
 	g_ptr_array_remove_fast(session->sources, g_main_current_source());
-	if (g_str_equal(verb, "stop")) {
-		int stopper = take_fd(client);
-
-		if (!session->stoppers->len)
-			session->ring_path = g_strdup(path);
-		g_array_append_val(session->stoppers, stopper);
-		end_session(session, SESSION_STOPPED);
-	} else if (g_str_equal(verb, "save")) {
-		struct saver saver = { session, take_fd(client) };
-
-		run_save(session->run, path, answer_saver, g_memdup2(&saver, sizeof(saver)));
-	} else {
-		struct error *error = carry_out(session, request, client);
-		AUTO(message) *refusal = error ? message_of_error(error) : NULL;
-
-		message_send(client, refusal ?: session_status(session));
-	}
+	session_answer(session, fd);
 	return G_SOURCE_REMOVE;
 }
 
@@ -246,8 +58,8 @@ static gboolean on_signal(int fd, GIOCondition condition, void *session)
 	struct signalfd_siginfo signal;
 
 	if (read(fd, &signal, sizeof(signal)) == sizeof(signal))
-		end_session(session,
-			    signal.ssi_code == SI_KERNEL ? SESSION_INTERRUPTED : SESSION_SIGNALLED);
+		session_end_by(session, signal.ssi_code == SI_KERNEL ? SESSION_INTERRUPTED
+								     : SESSION_SIGNALLED);
 	return G_SOURCE_CONTINUE;
 }
 
@@ -256,13 +68,13 @@ static gboolean on_process_end(int fd, GIOCondition condition, void *context)
 	struct session *session = context;
 
 	if (--session->watched_count == 0)
-		end_session(session, SESSION_WATCHED_END);
+		session_end_by(session, SESSION_WATCHED_END);
 	return G_SOURCE_REMOVE;
 }
 
 static gboolean on_timeout(void *session)
 {
-	end_session(session, SESSION_TIMED_OUT);
+	session_end_by(session, SESSION_TIMED_OUT);
 	return G_SOURCE_REMOVE;
 }
 
@@ -296,6 +108,7 @@ static struct message *describe(const struct recording_options *options)
 {
 	struct message *status = message_new();
 	g_autofree char *scope = scope_describe(&options->scope);
+
 	message_set(status, STATUS_NAME, options->name);
 	message_set(status, STATUS_SCOPE, scope);
 	message_set_number(status, STATUS_PID, getpid());
@@ -350,6 +163,7 @@ struct error *session_open(const struct recording_options *options, struct sessi
 {
 	TRY(preflight_check());
 	AUTO(session) *session = g_new0(struct session, 1);
+
 	session->triggered = g_string_new(NULL);
 	session->status = describe(options);
 	session->sources = g_ptr_array_new_with_free_func(drop_source);
@@ -360,7 +174,7 @@ struct error *session_open(const struct recording_options *options, struct sessi
 	AUTO_OPTIONS own = recording_options_copy(options);
 
 	TRY(claim_path(&own));
-	TRY(run_open(&own, false, on_triggered, session, &session->run));
+	TRY(run_open(&own, false, session_on_triggered, session, &session->run));
 	session->start_ns = recorder_status(session_recorder(session)).start_ns;
 	if (options->duration_ns) {
 		int64_t left_ns = session->start_ns + options->duration_ns - clock_now_ns();
@@ -368,7 +182,7 @@ struct error *session_open(const struct recording_options *options, struct sessi
 		add_source(session, g_timeout_source_new(MAX(left_ns, 0) / NS_PER_MS), on_timeout);
 	}
 	/* Before a command is released, since the first thing it does may be to set a mark. */
-	write_note(session);
+	session_write_note(session);
 	*out = take(session);
 	return NULL;
 }
@@ -376,7 +190,7 @@ struct error *session_open(const struct recording_options *options, struct sessi
 struct error *session_commit(struct session *session)
 {
 	TRY(run_commit(session->run));
-	write_note(session);
+	session_write_note(session);
 	return NULL;
 }
 
@@ -404,16 +218,16 @@ enum session_end session_run(struct session *session, bool is_detached)
 	watch_fd(session, registration_socket(session->registration), on_connection);
 	while (!session->is_ending) {
 		if (!run_tend(session->run))
-			end_session(session, SESSION_STOPPED);
+			session_end_by(session, SESSION_STOPPED);
 		else if (run_inode(session->run) != (uint64_t)session->noted_inode)
-			write_note(session);
+			session_write_note(session);
 		else
 			g_main_context_iteration(NULL, true);
 	}
 	g_ptr_array_set_size(session->sources, 0);
 	close_trace(session);
 	if (is_detached && !session->stoppers->len) {
-		write_note(session);
+		session_write_note(session);
 		registration_leave_note(session->registration);
 	}
 	g_clear_pointer(&session->registration, registration_free);

@@ -3,6 +3,7 @@
 #include "base/encode.h"
 #include "record/storage/transfer.h"
 #include "trace/chunk.h"
+#include "trace/restate.h"
 
 struct window {
 	struct definitions *definitions;

@@ -127,6 +127,18 @@ static struct span span_before_first_event(struct replay *replay, struct thread 
 			      .reason = is_new ? replay->new_reason : 0 };
 }
 
+/* It is about to run, with no wake-up since it blocked. A trace that was cut lacks the early one.
+ */
+static bool was_woken_early(const struct replay *replay, const struct thread *thread,
+			    int64_t time_ns)
+{
+	int64_t blocked_ns = thread->track.open.from_ns;
+
+	if (blocked_ns < 0 && time_ns >= 0)
+		return trace_summary(replay->model->trace)->rows[EVENT_WAKE];
+	return thread->early_wake_ns && blocked_ns - thread->early_wake_ns < EARLY_WAKE_WITHIN_NS;
+}
+
 static void get_cpu(struct replay *replay, const struct moment *moment, uint32_t cpu)
 {
 	struct thread *thread = find_thread(replay, moment, CSWITCH_NEW_TID);
@@ -136,8 +148,7 @@ static void get_cpu(struct replay *replay, const struct moment *moment, uint32_t
 		    span_before_first_event(replay, thread, moment));
 	expect(replay, thread, moment->time_ns,
 	       open->state == SPAN_READY || open->state == SPAN_BLOCKED);
-	if (open->state == SPAN_BLOCKED && thread->early_wake_ns &&
-	    open->from_ns - thread->early_wake_ns < EARLY_WAKE_WITHIN_NS &&
+	if (open->state == SPAN_BLOCKED && was_woken_early(replay, thread, moment->time_ns) &&
 	    !track_is_in_doubt(replay->writer, &thread->track, moment->time_ns)) {
 		open->state = SPAN_READY;
 		open->reason = replay->woken_reason;
