@@ -116,21 +116,22 @@ static struct gate *receive_gate(int socket)
 	return gate == MAP_FAILED ? NULL : gate;
 }
 
-/* `spare` is a socket that has not been connected, or -1. A failed attempt leaves it usable. */
-static void connect_slot(unsigned slot, int *spare)
+static void connect_slot(unsigned slot, int probe)
 {
 	struct sockaddr_un address;
 	socklen_t size = program_address(slot, &address);
 
-	if (*spare < 0)
-		*spare = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	if (connect(*spare, (const struct sockaddr *)&address, size) < 0)
+	if (connect(probe, (const struct sockaddr *)&address, size) < 0)
 		return;
-	links[slot] = (struct link){ *spare, .inode = inode_of(*spare) };
-	*spare = -1;
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (connect(fd, (const struct sockaddr *)&address, size) == 0)
+		links[slot] = (struct link){ fd, .inode = inode_of(fd) };
+	else if (fd >= 0)
+		close(fd);
 }
 
-static void renew(unsigned slot, int *spare)
+static void renew(unsigned slot, int probe)
 {
 	struct link *link = &links[slot];
 	struct pollfd hangup = { link->socket };
@@ -138,7 +139,7 @@ static void renew(unsigned slot, int *spare)
 	if (link->inode && (!is_ours(link) || poll(&hangup, 1, 0) > 0))
 		drop(link);
 	if (!link->inode && links_now_ns() >= link->refused_until_ns)
-		connect_slot(slot, spare);
+		connect_slot(slot, probe);
 	if (!link->inode || link->gate)
 		return;
 	if (is_trusted(link->socket)) {
@@ -171,7 +172,6 @@ int links_for_each(bool (*act)(struct link *link, const void *context), const vo
 {
 	int saved_errno = errno;
 	int cancel_state;
-	int spare = -1;
 	int count = 0;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
@@ -182,10 +182,12 @@ int links_for_each(bool (*act)(struct link *link, const void *context), const vo
 		for (unsigned slot = 0; slot < PROGRAM_SLOTS; slot++)
 			drop(&links[slot]);
 	}
+	int probe = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
 	for (unsigned slot = 0; slot < PROGRAM_SLOTS; slot++)
-		renew(slot, &spare);
-	if (spare >= 0)
-		close(spare);
+		renew(slot, probe);
+	if (probe >= 0)
+		close(probe);
 	for (unsigned slot = 0; slot < PROGRAM_SLOTS; slot++)
 		count += links[slot].gate && act(&links[slot], context);
 	release_lock();

@@ -3,6 +3,9 @@
  * no folder that the program could enter and leave nothing behind. To a process that it accepts it
  * sends one byte, PROGRAM_PROTOCOL, with a descriptor of its gate. Each packet after that is a
  * mark, which it answers with a byte if it takes stacks of marks.
+ *
+ * Each call looks for new sessions. A recorder also binds a datagram socket of the same name, since
+ * a failed connect to that kind costs far less.
  */
 #pragma once
 

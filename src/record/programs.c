@@ -23,6 +23,7 @@ struct programs {
 	program_mark_handler *on_mark;
 	void *context;
 	int listener;
+	int beacon;
 	int epoll;
 	unsigned watch;
 	/* It only lets programs in, so that one's first call need not wait for a round to end. */
@@ -152,16 +153,22 @@ static gboolean on_readable(int fd, GIOCondition condition, void *programs)
 	return G_SOURCE_CONTINUE;
 }
 
-static int listen_on_free_slot(void)
+/* Two recorders cannot hold one slot's beacon, so whichever has that takes the other socket too. */
+static int listen_on_free_slot(int *beacon)
 {
-	AUTO_FD listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-
 	for (unsigned slot = 0; slot < PROGRAM_SLOTS; slot++) {
+		AUTO_FD probed = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+		AUTO_FD listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 		struct sockaddr_un address;
 		socklen_t size = program_address(slot, &address);
 
-		if (bind(listener, (const struct sockaddr *)&address, size) == 0)
-			return listen(listener, SOMAXCONN) == 0 ? take_fd(listener) : -1;
+		if (bind(probed, (const struct sockaddr *)&address, size) == 0 &&
+		    bind(listener, (const struct sockaddr *)&address, size) == 0 &&
+		    listen(listener, SOMAXCONN) == 0) {
+			shutdown(probed, SHUT_RD); /* nothing is to pile up in it */
+			*beacon = take_fd(probed);
+			return take_fd(listener);
+		}
 	}
 	return -1;
 }
@@ -174,7 +181,8 @@ static void close_socket(void *socket)
 struct programs *programs_listen(const struct scope *scope, const struct probes *probes,
 				 program_mark_handler *on_mark, void *context)
 {
-	int listener = listen_on_free_slot();
+	int beacon;
+	int listener = listen_on_free_slot(&beacon);
 
 	if (listener < 0)
 		return NULL;
@@ -186,6 +194,7 @@ struct programs *programs_listen(const struct scope *scope, const struct probes 
 				   on_mark,
 				   context,
 				   listener,
+				   beacon,
 				   epoll_create1(EPOLL_CLOEXEC),
 				   .pids = g_hash_table_new_full(NULL, NULL, close_socket, NULL) };
 	programs->watch = g_unix_fd_add(programs->epoll, G_IO_IN, on_readable, programs);
@@ -203,6 +212,7 @@ void programs_free(struct programs *programs)
 	g_mutex_clear(&programs->lock);
 	close(programs->epoll);
 	close(programs->listener);
+	close(programs->beacon);
 	g_free(programs);
 }
 
