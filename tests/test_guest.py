@@ -241,5 +241,10 @@ def test_every_flag_without_stacks(guest):
     """The kernel checks a program anew for each choice of flags."""
     assert guest.query("syscalls", "name=mprotect", trace="bare.xlens")
     assert len(guest.query("all_faults", "kind=demand_zero", trace="bare.xlens")) >= 8192
-    [peak] = guest.json("report", "bare.xlens", "counters", "--where=name=peak_working_set_bytes")
-    assert 32 << 20 < peak["max"] < 40 << 20
+    peaks = guest.query("counters", "name=peak_working_set_bytes", "process=io", trace="bare.xlens")
+    assert 32 << 20 < max(row["value"] for row in peaks) < 40 << 20
+
+
+def test_a_paused_ring(guest):
+    assert guest.query("processes", "process=spin", trace="bare.xlens")
+    assert guest.query("syscalls", "process=spin", trace="bare.xlens") == []

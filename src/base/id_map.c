@@ -46,8 +46,7 @@ void id_map_keep(struct id_map *map, bool (*is_kept)(const void *context, uint32
 
 	for (size_t i = 0; i < map->capacity; i++)
 		count += map->entries[i].id && is_kept(context, map->entries[i].id);
-	/* At its full size from the start, or entries in the order of their hashes would pile up.
-	 */
+	/* At full size at once, or entries in the order of their hashes would pile up. */
 	while (count && count * 3 >= kept.capacity * 2)
 		grow(&kept);
 	for (size_t i = 0; i < map->capacity; i++) {

@@ -134,8 +134,7 @@ static gboolean on_key(int fd, GIOCondition condition, void *context)
 	struct recorder *recorder = session_recorder(live->session);
 	char key = 0;
 
-	/* In the background the keys are the shell's; they are looked for again at the next draw.
-	 */
+	/* In the background the keys are the shell's. The next draw looks for them again. */
 	if (!is_in_foreground() || read(fd, &key, 1) != 1) {
 		live->key_watch = 0;
 		return G_SOURCE_REMOVE;

@@ -44,9 +44,7 @@
 #define STATUS_INTERVAL "interval_ns"
 #define STATUS_FLUSH "flush_ns"
 #define STATUS_SAVES "saves"
-#define STATUS_TRIGGERED                                                                           \
-	"triggered" /* what became of the saves that triggers made, a line each                    \
-		     */
+#define STATUS_TRIGGERED "triggered" /* a line for each save that a trigger made */
 #define STATUS_IS_PAUSED "paused"
 #define STATUS_IS_FULL "full"
 #define STATUS_IS_REACHABLE "reachable" /* by libxlens */

@@ -30,8 +30,7 @@ enum {
 
 struct trigger_options {
 	struct stall_limit {
-		char thread[THREAD_NAME_BYTES]; /* a name, as short as the kernel keeps it, or a tid
-						 */
+		char thread[THREAD_NAME_BYTES]; /* a name or a tid */
 		int64_t limit_ns;
 	} stalls[MOST_TRIGGERS];
 	unsigned stall_count;

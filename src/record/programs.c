@@ -121,8 +121,7 @@ static void receive_mark(struct programs *programs, int socket)
 		recv(socket, &mark, offsetof(struct program_mark, text) + PROGRAM_LONGEST_MARK, 0);
 	int gate;
 
-	/* A program that left with answers unread resets the socket, but its marks are still there.
-	 */
+	/* One that left with answers unread resets the socket, but its marks are still there. */
 	if (size < 0 && (errno == EAGAIN || errno == ECONNRESET))
 		return;
 	uint32_t pid = pid_of(programs, socket, size <= 0);

@@ -117,8 +117,7 @@ void recorder_read(struct recorder *recorder)
 		recorder->read_ns = (int64_t)record.event->time_ns;
 		if (!is_guess_from_pause(recorder, record.event))
 			dispatch_record(recorder->dispatch, &record);
-		/* However fast events come, a round ends, so that requests and the file get a turn.
-		 */
+		/* Even in a flood a round ends, so that requests and the file get a turn. */
 		if (record.capture || count % EVENTS_PER_TIME_CHECK == 0)
 			recorder->is_behind =
 				clock_now_ns() - began_ns > LONGEST_ROUND_NS ||

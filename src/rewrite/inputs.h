@@ -1,5 +1,4 @@
-/* The traces of a merge: where each lies on the one clock, and which of them speaks for a thread.
- */
+/* The traces of a merge: where each lies on the one clock, and which speaks for a thread. */
 #pragma once
 
 #include "rewrite/copier.h"

@@ -90,8 +90,9 @@ date +%s >>suspend_seconds
 xlens mark after
 xlens stop suspend
 
-xlens record -o bare.xlens --interval 4ms --stacks none \
-	-e Base+Diag+FileIO+DISPATCHER+ALL_FAULTS+SYSCALL+Network+VIRT_ALLOC -- io allocate
+xlens record -o bare.xlens --interval 4ms --stacks none --ring 4M --paused \
+	-e Base+Diag+FileIO+DISPATCHER+ALL_FAULTS+SYSCALL+Network+VIRT_ALLOC -- \
+	sh -c 'spin 20; xlens resume; exec io allocate'
 
 echo 2 >/proc/sys/kernel/kptr_restrict
 xlens record -o hidden.xlens -e SysProf --interval 4ms -- stacks kernel

@@ -34,6 +34,23 @@ TEST(times_are_read_as_typed, "/base/times")
 	assert_fails_with(time_parse("99999999999999999999h", 0, &ns), "limit");
 }
 
+TEST(sizes_are_read_as_typed, "/base/sizes")
+{
+	static const char *const spellings[] = { "1536K", "1.5M", " 1.5 mb ", "1.5MiB" };
+	static const char *const slips[] = {
+		"", "M", "1,5M", "-1M", "1.2.3M", "0K", "1MM", "1e3K"
+	};
+	uint64_t bytes;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+		assert_ok(size_parse(spellings[i], &bytes));
+		g_assert_cmpuint(bytes, ==, 3 << 19);
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(slips); i++)
+		assert_fails_with(size_parse(slips[i], &bytes), "not a size");
+	assert_fails_with(size_parse("16", &bytes), "no unit");
+}
+
 TEST(cursor_fails_at_the_end, "/base/cursor")
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();

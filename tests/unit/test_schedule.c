@@ -137,6 +137,33 @@ TEST(a_wait_is_charged_to_its_waker, "/schedule/waker")
 		      "ui was ready but waited 4 ms for CPU 0 held by hog, which was running.");
 }
 
+TEST(a_pause_hides_what_threads_did, "/schedule/pause")
+{
+	struct script script = script_new();
+
+	swap(&script, 10, 0, UI, "lock", HOG);
+	trace_write(script.writer, EVENT_PAUSE, MS(13), true);
+	trace_write(script.writer, EVENT_PAUSE, MS(33), false);
+	swap(&script, 34, 0, UI, "disk", HOG);
+	trace_write(script.writer, EVENT_THREAD_STATE, MS(36), 1, DB, SCHEDULED_BLOCKED,
+		    text(&script, "pipe"));
+	g_autoptr(GBytes) bytes = script_finish(&script, 50);
+
+	SPANS_OF(bytes, "ui",
+		 "time_ms  state    reason  waker  count  duration_ms\n"
+		 " 13.000  paused   pause              1       20.000\n"
+		 " 34.000  blocked  disk               1       16.000\n"
+		 "  0.000  running                     1       10.000\n"
+		 " 10.000  blocked  lock               1        3.000\n"
+		 " 33.000  running                     1        1.000\n");
+	/* The late census speaks for all the time since the pause. */
+	SPANS_OF(bytes, "db",
+		 "time_ms  state    reason  waker  count  duration_ms\n"
+		 " 13.000  paused   pause              1       20.000\n"
+		 " 33.000  blocked  pipe               1       17.000\n"
+		 "  0.000  running                     1       13.000\n");
+}
+
 TEST(nested_handlers_count_once, "/schedule/nested")
 {
 	struct script script = script_new();

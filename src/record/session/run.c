@@ -134,8 +134,7 @@ static void report_save(struct pending_save pending, uint64_t bytes, struct erro
 	g_free(pending.path);
 }
 
-/* The oldest first, so that of two with one name the later one stays. It waits for all but `left`.
- */
+/* In order, so that of two with one name the later one stays. It waits for all but `left`. */
 static void end_saves(struct run *run, unsigned left)
 {
 	while (run->saves->len) {

@@ -226,15 +226,12 @@ static void write_pause(const struct span_writer *writer, struct track *track,
 	track->open.from_ns = until_ns;
 }
 
-bool track_pass_pauses(const struct span_writer *writer, struct track *track, int64_t time_ns)
+void track_pass_pauses(const struct span_writer *writer, struct track *track, int64_t time_ns)
 {
-	bool has_passed = false;
-
 	for (const struct time_range *pause;
 	     (pause = stretches_next(writer->pauses,
 				     MAX(track->open.from_ns, track->life.from_ns))) &&
-	     pause->to_ns <= time_ns && pause->from_ns < track->life.to_ns;
-	     has_passed = true) {
+	     pause->to_ns <= time_ns && pause->from_ns < track->life.to_ns;) {
 		/* CPUs come and go in plain sight, even then. */
 		bool is_offline = track->open.state == SPAN_OFFLINE;
 
@@ -243,7 +240,6 @@ bool track_pass_pauses(const struct span_writer *writer, struct track *track, in
 		track->open.state = is_offline ? SPAN_OFFLINE : SPAN_UNKNOWN;
 		track->watched_ns = pause->to_ns;
 	}
-	return has_passed;
 }
 
 void track_advance(const struct span_writer *writer, struct track *track, int64_t time_ns,

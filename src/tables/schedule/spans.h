@@ -101,9 +101,8 @@ DEFINE_AUTO(span_writer)
 struct track track_new(const struct span_writer *writer, struct time_range life, uint32_t actor,
 		       uint32_t cpu);
 
-/* Writes the pauses that have ended by then, after which nothing is known. True if there was one.
- */
-bool track_pass_pauses(const struct span_writer *writer, struct track *track, int64_t time_ns);
+/* Writes the pauses that have ended by then, after which nothing is known. */
+void track_pass_pauses(const struct span_writer *writer, struct track *track, int64_t time_ns);
 
 /* Whether the open span is unknown, or events that would have ended it may be missing. */
 bool track_is_in_doubt(const struct span_writer *writer, const struct track *track,

@@ -117,8 +117,7 @@ static struct span span_before_first_event(struct replay *replay, struct thread 
 	track_pass_pauses(replay->writer, track, moment->time_ns);
 	bool was_paused = track->watched_ns > track->life.from_ns;
 	bool is_new = thread->is_new && !was_paused;
-	/* After a pause the census comes late, and a thread that runs without a wake-up was ready.
-	 */
+	/* After a pause the census comes late, and one that runs without a wake-up was ready. */
 	bool was_ready = was_paused && moment->kind == EVENT_SWITCH &&
 			 trace_summary(replay->model->trace)->rows[EVENT_WAKE];
 
@@ -127,8 +126,7 @@ static struct span span_before_first_event(struct replay *replay, struct thread 
 			      .reason = is_new ? replay->new_reason : 0 };
 }
 
-/* It is about to run, with no wake-up since it blocked. A trace that was cut lacks the early one.
- */
+/* It is about to run, with no wake-up since it blocked. A cut trace lacks the early one. */
 static bool was_woken_early(const struct replay *replay, const struct thread *thread,
 			    int64_t time_ns)
 {
