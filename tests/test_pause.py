@@ -154,5 +154,6 @@ def test_a_stopped_recorder_holds_no_program_up(measured):
         + NOTHING_LEFT
     )
     assert result.stdout == "0 0 0 0\n1 1 1 1\n" and "does not answer" in result.stderr
+    assert not (measured.folder / "never.xlens").exists()
     assert_only_the_window_was_sampled(measured)
     assert measured.marks() == ["begin", "end"]

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from support import NOTHING_LEFT, ROOT, assert_states_add_up
-from trace_reader import read_trace
+from trace_reader import EVENTS, HEADER, read_chunks, read_trace
 
 RELEASED = ROOT / "tests" / "traces" / "format-1.xlens"
 
@@ -109,6 +109,21 @@ def test_scrub(recorded):
     assert sorted(row["bytes"] for row in before) == sorted(row["bytes"] for row in after)
 
 
+def test_names_that_a_cut_file_lacks_are_found_before_its_paths_go(box):
+    box.compile("spin.c", "spin")
+    box.record("./spin 100", "-e SysProf")
+    path = box.folder / "trace.xlens"
+    symbol = list(read_trace(path)[0]).index("symbol")
+    data = bytearray(path.read_bytes())
+    for offset, type_, kind, _, _ in read_chunks(path):
+        if (type_, kind) == (EVENTS, symbol):
+            data[offset + HEADER.size] ^= 0xFF
+    path.write_bytes(data)
+    assert "damaged" in box.run("xlens", "cut", path, "--scrub", "-o", "clean.xlens").stderr
+    (box.folder / "spin").unlink()
+    assert box.counts("function", trace="clean.xlens")["spinner"] > 50
+
+
 def test_sessions_stop_into_one_trace_and_nothing_counts_twice(box):
     box.compile("spin.c", "spin")
     result = box.shell(
@@ -206,6 +221,7 @@ def test_namespaces_whose_pids_clash(box):
         ("xlens merge t missing -o older", 1, "missing"),
         ("xlens merge t other -o older", 1, "not an xlens trace"),
         ("xlens cut t -o older", 2, "--range"),
+        ("xlens cut t --range 1ms -o older", 2, "FROM TO"),
         ("xlens cut t --range 1h 2h -o older", 2, "none of the trace"),
         ("xlens cut t --range 2ms 1ms -o older", 2, "swap"),
         ("xlens cut t --process absent -o older", 2, "absent"),

@@ -236,6 +236,8 @@ def test_xperfs_buffers_flush_and_update(box):
         weights = box.counts("weight_ns", "process=spin", trace=trace)
         assert set(weights) == {2_000_000, 1_000_000}
         assert weights[2_000_000] == pytest.approx(350, rel=0.2)
+    intervals = box.run("xperf", "-i", "user.etl", "-a", "profile", "-freq").stdout.splitlines()[1:]
+    assert [line.split(",")[2].strip() for line in intervals] == ["2000", "1000"]
     early, late = (row["pid"] for row in box.query("processes", "process=spin", trace="kernel.etl"))
     running = {row["pid"] for row in box.query("states", "state=running", trace="kernel.etl")}
     assert late in running and early not in running
@@ -310,12 +312,13 @@ def test_rings_and_appendices_do_not_share_a_file(box):
         xperf -stop a b -d trace.xlens
         xlens start -e PROC_THREAD --file-mode append
         xlens start d -e PROC_THREAD --file-mode append -o trace.xlens && exit 1
-        xlens update -e SysProf; xlens mark second; xlens stop"""
+        xlens update -e SysProf; xlens mark second; xlens save -o saved.xlens; xlens stop"""
         + NOTHING_LEFT
     )
     assert result.stderr.count("another session is recording to") == 2
     assert (box.marks("user.etl"), box.marks("user-2.etl")) == (["first"], [])
-    assert box.marks() == ["first", "second"] and not list(box.folder.glob("*.part*"))
+    assert box.marks() == box.marks("saved.xlens") == ["first", "second"]
+    assert not list(box.folder.glob("*.part*"))
 
 
 def test_an_update_keeps_a_growing_tree(box):
@@ -329,6 +332,17 @@ def test_an_update_keeps_a_growing_tree(box):
     children = {int(pid) for pid in (box.folder / "children").read_text().split()}
     asleep = {row["pid"] for row in box.query("states", "state=blocked", trace="next.xlens")}
     assert len(children) > 1 and len(children - asleep) <= 1  # the last may not be asleep yet
+
+
+def test_a_new_start_spares_a_killed_recorders_trace(box):
+    result = box.shell(
+        f"""
+        xlens start -e PROC_THREAD -o t; xlens mark kept; xperf -flush; {FIND_RECORDER}
+        kill -9 $recorder; while test -e /proc/$recorder/fd/0; do sleep 0.1; done; sleep 0.3
+        xlens start -e PROC_THREAD -o t; xlens stop"""
+        + NOTHING_LEFT
+    )
+    assert "died; its trace is" in result.stderr and box.marks("t.old") == ["kept"]
 
 
 def test_two_starts_race_for_one_name(box):

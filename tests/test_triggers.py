@@ -21,7 +21,7 @@ def test_a_stall_is_saved_and_why_goes_to_it(box):
     )
     waits = [int(line) for line in result.stdout.split()]
     assert saved(box) == ["trace-stall-1.xlens", "trace-stall-2.xlens"]
-    assert result.stderr.count("xlens: saved") == 2
+    assert result.stderr.count("xlens: saved") == 2 and "--max-saves: 3" in result.stderr
     # The second came too soon after the first, and the last two after the last save.
     for trace, count in zip(saved(box), [1, 3]):
         marks = box.query("marks", trace=trace)
@@ -47,6 +47,7 @@ def test_a_thread_that_never_comes_back(box):
         + NOTHING_LEFT
     )
     assert f"a trigger saved {box.folder}/trace-stall-1.xlens" in result.stderr
+    assert "saw no thread 'absent'" in result.stderr and result.stderr.count("saw no thread") == 1
     assert box.json("why", "trace-stall-1.xlens")["chain"][0]["thread"] == "sleep"
 
 

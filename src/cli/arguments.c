@@ -52,7 +52,8 @@ static struct error *take_values(struct arguments *arguments, const struct optio
 	for (unsigned i = 0; i < count_values(option); i++) {
 		const char *value = i == 0 && attached ? attached : *++*argv;
 
-		if (!value || g_str_equal(value, "--"))
+		if (!value || g_str_equal(value, "--") ||
+		    (i && (g_str_equal(value, "-o") || g_str_has_prefix(value, "--output"))))
 			return error_new(ERROR_USAGE, "--%s needs %s", option->name,
 					 option->values);
 		g_ptr_array_add(values, g_strdup(value));

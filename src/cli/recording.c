@@ -9,6 +9,14 @@
 
 void recording_note_start(const struct recording_options *options, const struct message *status)
 {
+	g_autofree char *second = output_part_path(message_get(status, STATUS_PATTERN), 2);
+
+	if (*message_get(status, STATUS_NOTICE))
+		console_warn(message_get(status, STATUS_NOTICE));
+	if (options->file_mode == MODE_NEW_FILE && access(second, F_OK) == 0)
+		console_say(
+			"warning: %s and any after it are of an older series, until this one replaces them",
+			second);
 	if (!message_get_number(status, STATUS_IS_REACHABLE))
 		console_warn("libxlens cannot reach this session, as too many others are running");
 	if (options->flags.left_out && !options->are_flags_default)
@@ -26,6 +34,14 @@ void recording_note_start(const struct recording_options *options, const struct 
 	}
 }
 
+static void say_lines(const char *text)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+	for (char **line = lines; *line && **line; line++)
+		console_say("%s", *line);
+}
+
 void recording_summarise(const struct message *status, const char *path)
 {
 	g_autofree char *elapsed = time_format(message_get_number(status, STATUS_ELAPSED));
@@ -33,6 +49,16 @@ void recording_summarise(const struct message *status, const char *path)
 	console_say("wrote %s: %s, %s events, %s lost, %.0f KB", path, elapsed,
 		    message_get(status, STATUS_EVENTS), message_get(status, STATUS_LOST),
 		    (double)message_get_number(status, STATUS_BYTES) / 1024);
+	g_autofree char *kept = time_format(message_get_number(status, STATUS_KEPT));
+
+	if (message_get_number(status, STATUS_KEPT))
+		console_say(
+			"the counts are of the whole session, of which it has about the last %s",
+			kept);
+	if (message_get_number(status, STATUS_WAS_NEVER_RESUMED))
+		console_warn(
+			"the recording was paused throughout; `xlens resume` or xlens_resume() turns it on");
+	say_lines(message_get(status, STATUS_UNTRIGGERED));
 	if (message_get_number(status, STATUS_PART) > 1)
 		console_say("it is the last of %s files, and the counts are of them all",
 			    message_get(status, STATUS_PART));
@@ -46,14 +72,6 @@ void recording_summarise(const struct message *status, const char *path)
 			message_get(status, STATUS_LOST), message_get(status, STATUS_LOST_STACKS));
 }
 
-static void say_triggered(const struct message *status)
-{
-	g_auto(GStrv) lines = g_strsplit(message_get(status, STATUS_TRIGGERED), "\n", -1);
-
-	for (char **line = lines; *line && **line; line++)
-		console_say("%s", *line);
-}
-
 /* Adds the session's files to `paths`, its last one last. */
 static struct error *stop_and_locate(const char *name, const char *ring_path, GPtrArray *paths,
 				     struct message **status)
@@ -63,7 +81,7 @@ static struct error *stop_and_locate(const char *name, const char *ring_path, GP
 	uint64_t inode = (uint64_t)message_get_number(*status, STATUS_INODE);
 	char *last = inode ? output_locate(message_get(*status, STATUS_PATH), inode) : NULL;
 
-	say_triggered(*status);
+	say_lines(message_get(*status, STATUS_TRIGGERED));
 	if (!inode)
 		return error_new(ERROR_FAILED, "session '%s' has ended, and its ring is lost: %s",
 				 name, failure);
@@ -96,7 +114,7 @@ static struct error *merge_recorded(const GPtrArray *paths, const char *destinat
 	const char *const *inputs = (const char *const *)paths->pdata;
 
 	TRY(rewriting_check_output(inputs, destination));
-	return rewriting_merge(inputs, destination, console_warn);
+	return rewriting_merge(inputs, destination, NAMES_LEFT_MISSING, console_warn);
 }
 
 struct error *recording_stop(const char *name, const char *destination, char **path)
@@ -178,7 +196,9 @@ struct error *recording_save(const char *name, const char *destination, char **p
 	message_set(request, STATUS_PATH, absolute ?: "");
 	TRY(control_ask(name, request, &reply));
 	*path = g_strdup(destination ?: message_get(reply, STATUS_PATH));
-	return NULL;
+	const char *parts[] = { message_get(reply, STATUS_WHOLE_PATH), *path, NULL };
+
+	return **parts ? rewriting_merge(parts, *path, NAMES_LEFT_MISSING, NULL) : NULL;
 }
 
 struct error *recording_update(const char *name, const struct recording_options *changes,
@@ -214,7 +234,9 @@ struct error *recording_list_sessions(GPtrArray **statuses)
 			"session '%s' is not recording (%s); its trace is %s, and `stop` clears it",
 			message_get(status, STATUS_NAME), *failure ? failure : "it has ended",
 			message_get_number(status, STATUS_INODE) ? message_get(status, STATUS_PATH)
-								 : "in its memory alone");
+			: registry_is_live(message_get(status, STATUS_NAME))
+				? "in its memory"
+				: "lost with its ring");
 		g_ptr_array_remove_index(*statuses, i);
 	}
 	return NULL;

@@ -12,7 +12,7 @@ static const struct option_spec output_specs[] = {
 
 static const struct option_spec cut_specs[] = {
 	{ "range", 0, false, "FROM TO", "each a time, such as 1.5s, or a mark's text" },
-	{ "process", 'p', true, "NAME|PID", "keep only these processes" },
+	{ "process", 'p', true, "NAME|PID", "keep only these processes, joined by commas" },
 	{ "scrub", 0, false, NULL, "replace command lines, paths, hosts, users, addresses and marks" },
 	{ 0 },
 };
@@ -31,15 +31,17 @@ static struct error *run_merge(const struct arguments *arguments, int *exit_stat
 	const char *path;
 
 	TRY(read_output(arguments, &path));
-	TRY(rewriting_merge(arguments_words(arguments), path, console_warn));
+	TRY(rewriting_merge(arguments_words(arguments), path, NAMES_LOOKED_FOR, console_warn));
 	puts(path);
 	return NULL;
 }
 
 static struct error *run_cut(const struct arguments *arguments, int *exit_status)
 {
-	struct cut_request request = { ALL_TIME, arguments_all(arguments, "process"),
-				       arguments_all(arguments, "scrub") };
+	char *const *lists = arguments_all(arguments, "process");
+	g_autofree char *joined = lists ? g_strjoinv(",", (char **)lists) : NULL;
+	g_auto(GStrv) processes = joined ? g_strsplit(*joined ? joined : ",", ",", -1) : NULL;
+	struct cut_request request = { ALL_TIME, processes, arguments_all(arguments, "scrub") };
 	char *const *ends = arguments_all(arguments, "range");
 	AUTO(model) *model = NULL;
 	const char *path;

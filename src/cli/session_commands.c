@@ -45,6 +45,7 @@ static const struct column session_columns[] = {
 	{ STATUS_INTERVAL, COLUMN_NS, 15, NULL, COLUMN_DETAIL },
 	{ STATUS_FLUSH, COLUMN_NS, 16, NULL, COLUMN_DETAIL },
 	{ STATUS_SAVES, COLUMN_NUMBER, 17, NULL, COLUMN_DETAIL },
+	{ STATUS_KEPT, COLUMN_NS, 18, NULL, COLUMN_DETAIL },
 	{ 0 },
 };
 /* clang-format on */
@@ -163,7 +164,11 @@ static struct error *run_save(const struct arguments *arguments, int *exit_statu
 	g_autofree char *path = NULL;
 
 	TRY(choose_session(arguments, &name));
-	TRY(recording_save(name, arguments_value(arguments, "output"), &path));
+	struct error *error = recording_save(name, arguments_value(arguments, "output"), &path);
+
+	if (error && error->kind == ERROR_NOT_FOUND && strchr(name, '.'))
+		return error_advise(error, "a file goes after -o");
+	TRY(error);
 	puts(path);
 	return NULL;
 }

@@ -99,7 +99,11 @@ struct error *control_list(GPtrArray **statuses)
 			message_free(note);
 			(*statuses)->pdata[i] = status;
 		} else {
-			message_set(note, STATUS_ERROR, "it does not answer");
+			g_autofree char *why = g_strdup_printf(
+				"its recorder, process %s, does not answer, and may need SIGCONT",
+				message_get(note, STATUS_PID));
+
+			message_set(note, STATUS_ERROR, why);
 		}
 	}
 	return NULL;

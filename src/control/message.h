@@ -6,7 +6,8 @@
  *   request=mark text= time=   puts a mark in the trace
  *   request=pause, resume      have taken effect when the reply, a status too, comes
  *   request=flush              the same for putting all that has happened in the file
- *   request=save path=         the reply has the `path` and `bytes` of the copy, once it is whole
+ *   request=save path=         the reply has the `path` and `bytes` of the copy, once it is whole.
+ *                              With a `whole_path`, the client is to merge that in.
  *   request=update ...         with the values that are to change
  *   request=stop path=         the reply comes once the trace is closed. A ring goes to `path`.
  *
@@ -43,8 +44,13 @@
 #define STATUS_PART "part"	   /* the number of the file, in a series */
 #define STATUS_INTERVAL "interval_ns"
 #define STATUS_FLUSH "flush_ns"
+#define STATUS_WHOLE_PATH "whole_path" /* of the trace that its file is yet to be appended to */
+#define STATUS_KEPT "kept_ns"  /* by a ring or a circular file that has dropped some; else 0 */
+#define STATUS_NOTICE "notice" /* for whoever started it */
+#define STATUS_WAS_NEVER_RESUMED "never_resumed"
 #define STATUS_SAVES "saves"
-#define STATUS_TRIGGERED "triggered" /* a line for each save that a trigger made */
+#define STATUS_TRIGGERED "triggered"	 /* a line for each save that a trigger made */
+#define STATUS_UNTRIGGERED "untriggered" /* and for each reason why there were not more */
 #define STATUS_IS_PAUSED "paused"
 #define STATUS_IS_FULL "full"
 #define STATUS_IS_REACHABLE "reachable" /* by libxlens */

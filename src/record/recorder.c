@@ -482,6 +482,7 @@ struct recorder_status recorder_status(const struct recorder *recorder)
 		.buffer_bytes = probes_buffer_bytes(recorder->probes),
 		.free_buffer_bytes = event_rings_free_bytes(probes_event_rings(recorder->probes)),
 		.is_paused = recorder->pauses.gate->change_count % 2,
+		.has_resumed = recorder->pauses.resumed_ns,
 		.has_programs_door = recorder->programs,
 	};
 }

@@ -56,6 +56,7 @@ struct recorder_status {
 	uint64_t buffer_bytes;
 	uint64_t free_buffer_bytes;
 	bool is_paused;
+	bool has_resumed;
 	bool has_programs_door; /* libxlens can reach it */
 };
 

@@ -46,7 +46,9 @@ static void write_summary(const struct overview *overview)
 	int64_t cpus = description_number(machine, "cpus");
 	g_autofree char *duration = time_format(overview->duration_ns);
 	g_autofree char *cpu_time = time_format(overview->cpu_ns);
-	g_autofree char *interval = time_format(description_number(session, "interval_ns"));
+	/* It can change during a session, and differ between the parts of a merge. */
+	int64_t interval_ns = overview->cpu_ns / MAX((int64_t)overview->work->count, 1);
+	g_autofree char *interval = time_format(interval_ns);
 	g_autofree char *paused_time = time_format(overview->paused_ns);
 	g_autofree char *paused =
 		overview->paused_ns ? g_strdup_printf(" (paused for %s)", paused_time) : NULL;
@@ -54,10 +56,12 @@ static void write_summary(const struct overview *overview)
 		g_strdup_printf("%s: %s%s, %" PRId64 " CPUs, scope: %s", overview->request->path,
 				duration, paused ?: "", cpus, description_text(session, "scope"));
 	g_autofree char *second = g_strdup_printf(
-		"CPU time %s (%.0f%% of all CPUs) in %zu samples, one every %s by %s", cpu_time,
+		"CPU time %s (%.0f%% of all CPUs) in %zu samples, one every %s%s by %s", cpu_time,
 		percent_of((double)overview->cpu_ns,
 			   (double)(overview->duration_ns - overview->paused_ns) * (double)cpus),
-		overview->work->count, interval, description_text(session, "sampler"));
+		overview->work->count, interval,
+		interval_ns == description_number(session, "interval_ns") ? "" : " on average",
+		description_text(session, "sampler"));
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	text_append_printable(text, first);

@@ -2,6 +2,7 @@
 
 #include "base/cpu_list.h"
 #include "base/stretches.h"
+#include "symbols/search.h"
 #include "trace/restate.h"
 
 struct copier {
@@ -14,7 +15,8 @@ struct copier {
 	uint32_t *modules;
 	uint32_t *frames;
 	uint32_t *stacks;
-	GArray *path; /* of the stacks that are being copied */
+	GArray *path;		 /* of the stacks that are being copied */
+	GHashTable *symbolizers; /* by module, each NULL if it was not found; or NULL */
 };
 
 struct copier *copier_new(struct trace *trace, struct trace_writer *writer,
@@ -44,6 +46,7 @@ void copier_free(struct copier *copier)
 	g_free(copier->frames);
 	g_free(copier->stacks);
 	g_array_unref(copier->path);
+	g_clear_pointer(&copier->symbolizers, g_hash_table_unref);
 	g_free(copier);
 }
 
@@ -96,6 +99,67 @@ static uint32_t copy_module(struct copier *copier, int64_t id)
 	return copier->modules[id] = copy;
 }
 
+static void free_symbolizer(void *symbolizer)
+{
+	if (symbolizer)
+		symbolizer_free(symbolizer);
+}
+
+void copier_find_missing_names(struct copier *copier)
+{
+	copier->symbolizers = g_hash_table_new_full(NULL, NULL, NULL, free_symbolizer);
+}
+
+static struct symbolizer *symbolizer_of(struct copier *copier, uint32_t id)
+{
+	const struct defined_module *module =
+		definitions_find(copier->definitions, FIELD_MODULE, id);
+	void *symbolizer = NULL;
+
+	if (!module || module->kind != MODULE_ELF || *copier_text(copier, module->path) != '/' ||
+	    g_hash_table_lookup_extended(copier->symbolizers, GUINT_TO_POINTER(id), NULL,
+					 &symbolizer))
+		return symbolizer;
+	symbolizer = search_module(&(struct module_identity){ copier_text(copier, module->path),
+							      copier_text(copier, module->build_id),
+							      copier_text(copier, module->hash) },
+				   NULL);
+	g_hash_table_insert(copier->symbolizers, GUINT_TO_POINTER(id), symbolizer);
+	return symbolizer;
+}
+
+static uint32_t write_found_text(struct copier *copier, const char *text, unsigned field)
+{
+	g_autofree char *scrubbed =
+		text && copier->scrubber
+			? scrub_text(copier->scrubber, text_role_of(EVENT_SYMBOL, field), text)
+			: NULL;
+
+	return trace_write_string(copier->writer, scrubbed ?: text);
+}
+
+static void write_missing_name(struct copier *copier, const struct defined_frame *frame,
+			       uint32_t copy)
+{
+	struct symbolizer *symbolizer = symbolizer_of(copier, frame->module);
+	struct symbol symbol;
+
+	if (!symbolizer)
+		return;
+	symbolizer_find(symbolizer, frame->address - frame->is_return, &symbol);
+	for (unsigned depth = 0; symbol.levels[0].function && depth < symbol.level_count; depth++) {
+		const struct symbol_level *level = &symbol.levels[depth];
+
+		trace_write_level(
+			copier->writer, copy, depth,
+			(struct defined_level){
+				write_found_text(copier, level->function, SYMBOL_FUNCTION),
+				symbol.is_made_up && !depth,
+				write_found_text(copier, level->source, SYMBOL_SOURCE),
+				level->line });
+	}
+}
+
 static uint32_t copy_frame(struct copier *copier, int64_t id)
 {
 	const struct defined_frame *frame = definitions_find(copier->definitions, FIELD_FRAME, id);
@@ -114,6 +178,8 @@ static uint32_t copy_frame(struct copier *copier, int64_t id)
 		level.source = copy_string(copier, level.source, EVENT_SYMBOL, SYMBOL_SOURCE);
 		trace_write_level(copier->writer, copy, depth, level);
 	}
+	if (!frame->level_count && copier->symbolizers)
+		write_missing_name(copier, frame, copy);
 	return copier->frames[id] = copy;
 }
 

@@ -13,6 +13,12 @@ struct copier *copier_new(struct trace *trace, struct trace_writer *writer,
 void copier_free(struct copier *copier);
 DEFINE_AUTO(copier)
 
+/*
+ * Has it look on this machine, as a report would, for the names that a trace which was cut short
+ * lacks. That parses DWARF, which a recorder must leave to its worker.
+ */
+void copier_find_missing_names(struct copier *copier);
+
 /* A string of the trace that is read. */
 const char *copier_text(const struct copier *copier, int64_t string);
 

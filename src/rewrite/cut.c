@@ -211,6 +211,7 @@ struct error *cut_trace(struct trace *trace, const struct cut_request *request,
 		scope,
 	};
 
+	copier_find_missing_names(copier);
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		cut.fields[kind] = task_fields_of(kind);
 	if (lives)

@@ -253,7 +253,7 @@ static void write_kind(struct merge *merge, enum event_kind kind)
 	}
 }
 
-struct error *merge_traces(GPtrArray *traces, struct trace_writer *writer)
+struct error *merge_traces(GPtrArray *traces, enum missing_names names, struct trace_writer *writer)
 {
 	g_autoptr(GPtrArray) inputs = NULL;
 	g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -264,8 +264,13 @@ struct error *merge_traces(GPtrArray *traces, struct trace_writer *writer)
 
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		merge.fields[kind] = task_fields_of(kind);
-	for (unsigned i = 0; i < inputs->len; i++)
-		range.to_ns = MAX(range.to_ns, ((struct input *)inputs->pdata[i])->range.to_ns);
+	for (unsigned i = 0; i < inputs->len; i++) {
+		struct input *input = inputs->pdata[i];
+
+		range.to_ns = MAX(range.to_ns, input->range.to_ns);
+		if (names == NAMES_LOOKED_FOR)
+			copier_find_missing_names(input->copier);
+	}
 	g_autoptr(GArray) recorded = merged_description_write(inputs, range, writer);
 
 	for (unsigned i = 0; i < inputs->len; i++)

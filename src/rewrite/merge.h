@@ -3,5 +3,12 @@
 
 #include "trace/writer.h"
 
+/* Whether the names that a trace lacks are looked for on this machine; see copier.h. */
+enum missing_names {
+	NAMES_LEFT_MISSING,
+	NAMES_LOOKED_FOR,
+};
+
 /* `traces` is of struct trace. Writes the whole of the new trace, and finishes it. */
-struct error *merge_traces(GPtrArray *traces, struct trace_writer *writer);
+struct error *merge_traces(GPtrArray *traces, enum missing_names names,
+			   struct trace_writer *writer);

@@ -424,8 +424,8 @@ static struct trace *rewrite(struct trace *first, struct trace *second, GRand *r
 
 	g_ptr_array_add(both, first);
 	g_ptr_array_add(both, second);
-	AUTO(error) *refusal =
-		second ? merge_traces(both, writer) : cut_trace(first, &request, writer);
+	AUTO(error) *refusal = second ? merge_traces(both, NAMES_LEFT_MISSING, writer)
+				      : cut_trace(first, &request, writer);
 
 	if (!refusal)
 		g_assert_null(trace_open(path, TRACE_CHECK_ALL, &result));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/compat/xperf.h"
 #include "cli/compat/xperf_lists.h"
+#include "cli/console.h"
 #include "control/registry.h"
 
 #define SESSION_OPTIONS                                                                            \
@@ -226,7 +227,10 @@ static struct error *complete_start(const struct plan *plan, struct recording_op
 		buffers.most =
 			buffers.most ?: buffers.fewest; /* which is what sizes xperf's ring */
 		buffers = buffer_counts_complete(buffers);
-		/* Scripts give these with -Buffering, and xperf ignores them too. */
+		/* Scripts give these with -Buffering all the same. */
+		if (options->file_mode || options->most_file_bytes)
+			console_warn(
+				"-Buffering writes no file as it goes, so -FileMode and -MaxFile do nothing");
 		options->file_mode = MODE_SEQUENTIAL;
 		options->most_file_bytes = 0;
 	}

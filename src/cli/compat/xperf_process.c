@@ -286,6 +286,12 @@ static struct error *prepare_steps(struct plan *plan, struct model *model)
 	int64_t lost = quality_lost_events(model);
 	const struct trace_summary *summary = trace_summary(model->trace);
 
+	g_autofree char *paused = time_format(query_paused_ns(model, ALL_TIME));
+
+	if (query_paused_ns(model, ALL_TIME))
+		console_say(
+			"warning: the recording was paused for %s; shares leave that out, and a step within it is 0",
+			paused);
 	current_step(plan);
 	for (unsigned i = 0; i < plan->steps->len; i++) {
 		struct step *step = &g_array_index(plan->steps, struct step, i);

@@ -1,4 +1,6 @@
 /* Carries out the command lines that control sessions. */
+#include <errno.h>
+
 #include "cli/compat/xperf.h"
 #include "cli/compat/xperf_lists.h"
 #include "cli/compat/xperf_plan.h"
@@ -133,7 +135,14 @@ static struct error *merge(GPtrArray *paths)
 	const char *output = g_ptr_array_steal_index(paths, paths->len - 1);
 
 	TRY(rewriting_check_output((const char *const *)paths->pdata, output));
-	TRY(rewriting_merge((const char *const *)paths->pdata, output, console_warn));
+	/* The last word is the output even if it was forgotten, as in `-merge *.etl`. */
+	g_autofree char *older = g_strconcat(output, ".old", NULL);
+
+	if (g_file_test(output, G_FILE_TEST_IS_REGULAR) &&
+	    (unlink(older) == 0 || errno == ENOENT) && link(output, older) == 0)
+		console_say("%s was there already, and is kept as %s", output, older);
+	TRY(rewriting_merge((const char *const *)paths->pdata, output, NAMES_LOOKED_FOR,
+			    console_warn));
 	printf("Merged Etl: %s\n", output);
 	return NULL;
 }

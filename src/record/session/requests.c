@@ -76,6 +76,7 @@ struct recorder *session_recorder(const struct session *session)
 struct saver {
 	struct session *session;
 	int client;
+	char *whole_path;
 };
 
 static void answer_saver(void *context, const struct message *result)
@@ -83,7 +84,15 @@ static void answer_saver(void *context, const struct message *result)
 	g_autofree struct saver *saver = context;
 
 	on_saved(saver->session, result);
-	message_send(saver->client, result);
+	AUTO(message) *reply = message_new();
+
+	for (const char *const *name =
+		     (const char *[]){ STATUS_PATH, STATUS_BYTES, STATUS_ERROR, NULL };
+	     *name; name++)
+		message_set(reply, *name, message_get(result, *name));
+	message_set(reply, STATUS_WHOLE_PATH, saver->whole_path);
+	message_send(saver->client, reply);
+	g_free(saver->whole_path);
 	close(saver->client);
 }
 
@@ -143,6 +152,9 @@ void session_answer(struct session *session, int socket)
 	const char *path =
 		*message_get(request, STATUS_PATH) ? message_get(request, STATUS_PATH) : NULL;
 
+	/* Its sender gave up while we were stopped, and has said that it failed. */
+	if (!g_str_equal(verb, "stop") && g_poll(&(GPollFD){ client, G_IO_HUP }, 1, 0) > 0)
+		return;
 	if (g_str_equal(verb, "stop")) {
 		int stopper = take_fd(client);
 
@@ -151,7 +163,9 @@ void session_answer(struct session *session, int socket)
 		g_array_append_val(session->stoppers, stopper);
 		session_end_by(session, SESSION_STOPPED);
 	} else if (g_str_equal(verb, "save")) {
-		struct saver saver = { session, take_fd(client) };
+		struct saver saver = { session, take_fd(client),
+				       g_strdup(message_get(session_status(session),
+							    STATUS_WHOLE_PATH)) };
 
 		run_save(session->run, path, answer_saver, g_memdup2(&saver, sizeof(saver)));
 	} else {

@@ -302,10 +302,19 @@ void run_describe(const struct run *run, struct message *status)
 	struct storage_status storage = storage_status(run->storage);
 	struct trace_writer_totals totals = trace_writer_totals(run->writer);
 
+	g_autofree char *untriggered = run->triggers ? triggers_explain(run->triggers) : NULL;
+
 	describe_options(&run->options, status);
 	message_set(status, STATUS_PATH, storage.path);
 	message_set_number(status, STATUS_INODE, (int64_t)storage.inode);
 	message_set_number(status, STATUS_BYTES, (int64_t)storage.bytes);
+	message_set(status, STATUS_WHOLE_PATH, storage.whole_path ?: "");
+	message_set_number(status, STATUS_KEPT,
+			   storage.window_start_ns ? recorder.read_ns - storage.window_start_ns
+						   : 0);
+	message_set_number(status, STATUS_WAS_NEVER_RESUMED,
+			   run->options.is_paused && !recorder.has_resumed);
+	message_set(status, STATUS_UNTRIGGERED, untriggered ?: "");
 	message_set_number(status, STATUS_PART, storage.part);
 	message_set_number(status, STATUS_IS_FULL, storage.is_full);
 	message_set_number(status, STATUS_ELAPSED,

@@ -159,6 +159,26 @@ static struct error *claim_path(struct recording_options *options)
 	return NULL;
 }
 
+/* Whoever starts it again may not know that its recorder died, so that trace is not written over.
+ */
+static void spare_orphan(struct session *session, struct recording_options *options,
+			 const struct message *note)
+{
+	const char *path = message_get(note, STATUS_PATH);
+
+	if (message_get_number(note, STATUS_HAS_ENDED) || !message_get_number(note, STATUS_INODE) ||
+	    access(path, F_OK) != 0)
+		return;
+	bool is_in_the_way = g_str_equal(path, options->path) &&
+			     options->file_mode != MODE_APPEND && !options->ring_bytes;
+	g_autofree char *notice =
+		g_strdup_printf("the last recorder of this name died; its trace is %s%s", path,
+				is_in_the_way ? ".old" : "");
+
+	options->is_path_default |= is_in_the_way;
+	message_set(session->status, STATUS_NOTICE, notice);
+}
+
 struct error *session_open(const struct recording_options *options, struct session **out)
 {
 	TRY(preflight_check());
@@ -170,10 +190,16 @@ struct error *session_open(const struct recording_options *options, struct sessi
 	session->fds = fd_array_new();
 	session->stoppers = fd_array_new();
 	prepare_process(session);
+	AUTO(message) *last_note = NULL;
+	bool is_live;
+
+	error_free(registry_find(options->name, &last_note, &is_live));
 	TRY(registration_claim(options->name, &session->registration));
 	AUTO_OPTIONS own = recording_options_copy(options);
 
 	TRY(claim_path(&own));
+	if (last_note)
+		spare_orphan(session, &own, last_note);
 	TRY(run_open(&own, false, session_on_triggered, session, &session->run));
 	session->start_ns = recorder_status(session_recorder(session)).start_ns;
 	if (options->duration_ns) {

@@ -27,6 +27,8 @@ struct triggers {
 	int64_t paused_ns; /* or NEVER */
 	int64_t saved_ns;
 	unsigned save_count;
+	unsigned withheld_count;
+	bool has_seen[MOST_TRIGGERS]; /* a thread for that stall limit */
 
 	unsigned cpu_count;
 	int64_t step;
@@ -76,6 +78,7 @@ static void fire(struct triggers *triggers, enum trigger_kind kind, int64_t time
 	firing.is_saved =
 		triggers->save_count < options->most_saves &&
 		(!triggers->save_count || time_ns - triggers->saved_ns >= options->spacing_ns);
+	triggers->withheld_count += !firing.is_saved;
 	if (firing.is_saved) {
 		triggers->save_count++;
 		triggers->saved_ns = time_ns;
@@ -148,8 +151,11 @@ static void name_thread(struct triggers *triggers, const int64_t *values, bool i
 		guint64 number = 0;
 
 		g_ascii_string_to_unsigned(limit->thread, 10, 1, UINT32_MAX, &number, NULL);
-		if (text_equal_nocase(name, limit->thread) || (int64_t)number == values[THREAD_TID])
+		if (text_equal_nocase(name, limit->thread) ||
+		    (int64_t)number == values[THREAD_TID]) {
 			thread.limit = limit;
+			triggers->has_seen[i] = true;
+		}
 	}
 	if (thread.limit)
 		g_hash_table_insert(triggers->threads, tid, g_memdup2(&thread, sizeof(thread)));
@@ -265,4 +271,21 @@ bool triggers_take(struct triggers *triggers, int64_t read_ns, struct firing *fi
 	if (first)
 		*firing = *first;
 	return first;
+}
+
+char *triggers_explain(const struct triggers *triggers)
+{
+	GString *lines = g_string_new(NULL);
+
+	for (unsigned i = 0; i < triggers->options->stall_count; i++)
+		if (!triggers->has_seen[i])
+			g_string_append_printf(lines,
+					       "warning: --save-on-stall saw no thread '%s'\n",
+					       triggers->options->stalls[i].thread);
+	if (triggers->withheld_count)
+		g_string_append_printf(
+			lines,
+			"triggers that did not save, for --save-spacing or --max-saves: %u\n",
+			triggers->withheld_count);
+	return g_string_free(lines, false);
 }

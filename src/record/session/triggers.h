@@ -26,5 +26,8 @@ struct firing {
 /* The next that has fired, given that all events up to `read_ns` were observed; false if none. */
 bool triggers_take(struct triggers *triggers, int64_t read_ns, struct firing *firing);
 
+/* A line for each thread that has not been seen, and one for the saves that the limits withheld. */
+char *triggers_explain(const struct triggers *triggers);
+
 /* "stall", "mark" or "cpu". */
 const char *trigger_kind_name(enum trigger_kind kind);

@@ -35,7 +35,8 @@ static struct error *commit_durably(struct output *output)
 	return output_commit(output);
 }
 
-struct error *rewriting_merge(const char *const *inputs, const char *path, input_warning *warn)
+struct error *rewriting_merge(const char *const *inputs, const char *path, enum missing_names names,
+			      input_warning *warn)
 {
 	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
 	AUTO(output) *output = NULL;
@@ -55,7 +56,7 @@ struct error *rewriting_merge(const char *const *inputs, const char *path, input
 	TRY(output_create(path, false, &output));
 	AUTO(trace_writer) *writer = trace_writer_new(output_fd(output));
 
-	TRY(merge_traces(traces, writer));
+	TRY(merge_traces(traces, names, writer));
 	return commit_durably(output);
 }
 

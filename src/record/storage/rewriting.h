@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rewrite/cut.h"
+#include "rewrite/merge.h"
 
 /* Refuses an output that is one of `inputs`, which ends with NULL, under any name. */
 struct error *rewriting_check_output(const char *const *inputs, const char *output);
@@ -9,7 +10,8 @@ struct error *rewriting_check_output(const char *const *inputs, const char *outp
 /* `warn`, which may be NULL, hears of each input that is damaged or incomplete. */
 typedef void input_warning(const char *message);
 
-struct error *rewriting_merge(const char *const *inputs, const char *path, input_warning *warn);
+struct error *rewriting_merge(const char *const *inputs, const char *path, enum missing_names names,
+			      input_warning *warn);
 struct error *rewriting_cut(struct trace *trace, const struct cut_request *request,
 			    const char *path);
 

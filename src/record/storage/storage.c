@@ -117,10 +117,11 @@ static struct error *append_to_whole(struct storage *storage)
 	const char *parts[] = { storage->whole_path, output_path(storage->output), NULL };
 
 	fd_close(&storage->whole_lock);
-	TRY(error_wrap(rewriting_merge(parts, storage->whole_path, NULL), "cannot append to %s",
-		       storage->whole_path));
+	TRY(error_wrap(rewriting_merge(parts, storage->whole_path, NAMES_LEFT_MISSING, NULL),
+		       "cannot append to %s", storage->whole_path));
 	unlink(output_path(storage->output));
 	output_follow(storage->output, storage->whole_path);
+	g_clear_pointer(&storage->whole_path, g_free);
 	return NULL;
 }
 
@@ -147,6 +148,9 @@ struct storage_status storage_status(const struct storage *storage)
 		.path = output ? output_path(output) : storage->options->path,
 		.inode = output ? output_inode(output) : 0,
 		.bytes = output ? output_bytes(output) : window_bytes(storage->window),
+		.whole_path = storage->whole_path,
+		.window_start_ns =
+			storage->window && !storage->part ? window_start_ns(storage->window) : 0,
 		.part = storage->part,
 		.is_full = trace_writer_is_full(storage->writer),
 	};

@@ -35,7 +35,9 @@ struct error *storage_close(struct storage *storage, struct recorder *recorder,
 
 struct storage_status {
 	const char *path;
-	uint64_t inode; /* 0 while there is no file */
+	const char *whole_path;	 /* NULL unless it is yet to be appended to another */
+	int64_t window_start_ns; /* 0 unless it has dropped what came before */
+	uint64_t inode;		 /* 0 while there is no file */
 	uint64_t bytes;
 	unsigned part; /* the number of the current file of a series */
 	bool is_full;

@@ -3,6 +3,7 @@
 #include "base/sorted.h"
 #include "base/text.h"
 #include "query/filter.h"
+#include "query/query.h"
 #include "query/waits/stalls.h"
 #include "report/quality.h"
 #include "report/why/explanation.h"
@@ -50,6 +51,8 @@ static struct error *narrow(struct rows *rows, const struct report_request *requ
 			ERROR_FAILED,
 			"%s is damaged, and no thread's schedule is left; copy it again if you can",
 			request->path);
+	if (!rows->count && duration_ns && query_paused_ns(request->model, ALL_TIME) == duration_ns)
+		return error_new(ERROR_FAILED, "%s was paused throughout", request->path);
 	if (!rows->count)
 		return error_new(
 			ERROR_FAILED,
@@ -96,7 +99,7 @@ static void list_stalls(struct why_answer *answer, const struct report_request *
 	g_ptr_array_sort(answer->chains, compare_longest_first);
 }
 
-/* Without a question, a trace that a stall has saved is about that stall, or the last such. */
+/* Without a question, a trace whose last trigger was a stall is about that stall. */
 static bool ask_about_trigger(const struct report_request *request, struct why_question *question,
 			      char *tid, size_t size)
 {
@@ -106,16 +109,21 @@ static bool ask_about_trigger(const struct report_request *request, struct why_q
 	if (question->thread || question->at_ns != NO_VALUE || request->selection.conditions ||
 	    request->limit != NO_LIMIT || range.from_ns != ALL_TIME.from_ns)
 		return false;
-	for (size_t row = 0; row < triggers->count; row++) {
-		int64_t time_ns = events_get(triggers, row, EVENT_TIME);
+	size_t last = 0;
 
-		if (events_get(triggers, row, TRIGGER_KIND) != TRIGGER_STALL ||
-		    time_ns < MAX(question->at_ns, 0))
-			continue;
-		g_snprintf(tid, size, "%u", (unsigned)events_get(triggers, row, TRIGGER_TID));
-		*question = (struct why_question){ tid, time_ns };
-	}
-	return question->thread;
+	for (size_t row = 0; row < triggers->count; row++)
+		if (events_get(triggers, row, EVENT_TIME) >= events_get(triggers, last, EVENT_TIME))
+			last = row;
+	if (!triggers->count || events_get(triggers, last, EVENT_TIME) < 0)
+		return false;
+	if (events_get(triggers, last, TRIGGER_KIND) == TRIGGER_CPU)
+		request->warn(
+			"CPU use set off the last trigger; `xlens report` says where that went");
+	if (events_get(triggers, last, TRIGGER_KIND) != TRIGGER_STALL)
+		return false;
+	g_snprintf(tid, size, "%u", (unsigned)events_get(triggers, last, TRIGGER_TID));
+	*question = (struct why_question){ tid, events_get(triggers, last, EVENT_TIME) };
+	return true;
 }
 
 struct error *why_ask(const struct report_request *request, struct why_question question,

@@ -77,17 +77,36 @@ static void write_detail(const struct action_request *request, struct time_range
 	}
 }
 
+static void write_interval(FILE *out, int64_t from_ns, int64_t to_ns, int64_t interval_ns)
+{
+	if (interval_ns > 0)
+		fprintf(out, "%10" PRId64 ", %10" PRId64 ", %10" PRId64 ", %10.2f\n",
+			layout_us(from_ns), layout_us(to_ns), layout_us(interval_ns),
+			(double)NS_PER_S / (double)interval_ns);
+}
+
+/* A sample's weight is the interval that held when it was taken. */
 static void write_frequency(const struct action_request *request, struct time_range range,
 			    const struct description *description)
 {
+	AUTO(rows) *samples = query_range(request->model, &samples_table, range);
+	const struct column *weights = table_column(samples->table, "weight_ns");
 	int64_t interval_ns = description_number(description->session, "interval_ns");
 
 	fprintf(request->out, "%10s, %10s, %10s, %10s\n", "StartTime", "EndTime", "Interval",
 		"Frequency");
-	if (interval_ns > 0)
-		fprintf(request->out, "%10" PRId64 ", %10" PRId64 ", %10" PRId64 ", %10.2f\n",
-			layout_us(range.from_ns), layout_us(range.to_ns), layout_us(interval_ns),
-			(double)NS_PER_S / (double)interval_ns);
+	rows_sort_by_time(samples);
+	for (size_t row = 0; row < samples->count; row++) {
+		int64_t weight_ns = rows_get(samples, row, weights);
+
+		if (row && weight_ns != interval_ns) {
+			write_interval(request->out, range.from_ns,
+				       rows_get(samples, row, samples->time), interval_ns);
+			range.from_ns = rows_get(samples, row, samples->time);
+		}
+		interval_ns = weight_ns;
+	}
+	write_interval(request->out, range.from_ns, range.to_ns, interval_ns);
 }
 
 void action_profile(const struct action_request *request)
