@@ -102,11 +102,18 @@ static struct error *stop_and_locate(const char *name, const char *ring_path, GP
 
 static struct error *ended_early(const char *name, const struct message *status, const char *path)
 {
-	if (!*message_get(status, STATUS_ERROR))
+	const char *failure = message_get(status, STATUS_ERROR);
+	const char *whole = message_get(status, STATUS_WHOLE_PATH);
+
+	if (!*failure)
 		return NULL;
+	if (g_str_equal(message_get(status, STATUS_MODE), MODE_RING))
+		return error_new(ERROR_FAILED, "session '%s': %s; its ring is in %s", name, failure,
+				 path);
 	return error_new(ERROR_FAILED,
-			 "session '%s' ended early (%s); what it recorded until then is in %s",
-			 name, message_get(status, STATUS_ERROR), path);
+			 "session '%s' ended early (%s); what it recorded until then is in %s%s%s",
+			 name, failure, path, *whole ? ", which `xlens merge` joins to " : "",
+			 whole);
 }
 
 static struct error *merge_recorded(const GPtrArray *paths, const char *destination)

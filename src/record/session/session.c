@@ -159,8 +159,7 @@ static struct error *claim_path(struct recording_options *options)
 	return NULL;
 }
 
-/* Whoever starts it again may not know that its recorder died, so that trace is not written over.
- */
+/* Whoever starts it again may not know that its recorder died, so that trace must stay. */
 static void spare_orphan(struct session *session, struct recording_options *options,
 			 const struct message *note)
 {
