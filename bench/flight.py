@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,8 +56,11 @@ def ring_length() -> Iterator[Figure]:
 
 def megabytes_with_ring(pid: int) -> float:
     """The ring is a file in memory, which no mapping shows."""
-    files = [fd for fd in Path(f"/proc/{pid}/fd").iterdir() if fd.exists()]
-    blocks = sum(fd.stat().st_blocks for fd in files if "xlens-ring" in os.readlink(fd))
+    blocks = 0
+    for fd in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # it has been closed meanwhile
+            if "xlens-ring" in os.readlink(fd):
+                blocks = fd.stat().st_blocks
     return megabytes_beyond_buffers(pid) + blocks / 2048
 
 

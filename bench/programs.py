@@ -1,7 +1,9 @@
 """The programs that are recorded, and what is measured of a running recorder."""
+import os
 import re
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -42,7 +44,10 @@ def seconds_to_run(*command: str) -> float:
 
 def with_children(pid: int) -> list[int]:
     """A recorder and its helpers. /proc is that of the benchmark's own PID namespace."""
-    statuses = [path.read_text() for path in Path("/proc").glob("[0-9]*/status")]
+    statuses = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):  # it has ended meanwhile
+            statuses.append(Path(f"/proc/{name}/status").read_text())
     return [pid] + [
         int(status.split("\nPid:")[1].split()[0])
         for status in statuses

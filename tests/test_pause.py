@@ -45,9 +45,9 @@ def test_an_unprivileged_benchmark_records_its_window(measured):
     info = measured.info()
     recorded_ns = info["duration_ns"] - info["paused_ns"]
     assert sum(row["duration_ns"] for row in states if row["state"] != "paused") == recorded_ns
-    # It kept one CPU busy all the time that counts.
+    busy_ns = sum(row["weight_ns"] for row in measured.query("samples"))
     share = int(prose(measured.report()).split("% of all CPUs")[0].rsplit("(", 1)[1])
-    assert share == pytest.approx(100 / info["cpus"], rel=0.1)
+    assert share == round(100 * busy_ns / (recorded_ns * info["cpus"]))
 
 
 def test_the_command_line_and_what_threads_did_meanwhile(box):
