@@ -116,6 +116,10 @@ static void write_thread_event(struct dispatch *dispatch, const struct record *r
 			names_renew(dispatch->names, &record->detail->call);
 		else
 			call_source_write(dispatch->calls, event, &record->detail->call, stack);
+		if (event->call.op == OP_DELETE && event->call.result == 0)
+			disk_source_note_deletion(dispatch->disks,
+						  record->detail->call.files[0].name,
+						  (int64_t)event->time_ns);
 		break;
 	case RECORD_RING_SUBMISSION:
 	case RECORD_RING_COMPLETION:

@@ -7,6 +7,9 @@
 #define LONGEST_QUEUED_NS (60 * NS_PER_S)
 #define LONGEST_DIRTY_NS (1200 * NS_PER_S)
 
+/* A deleted file may still be open, and be flushed. */
+#define DIRTY_AFTER_DELETION_NS (5 * NS_PER_S)
+
 enum {
 	SECTOR_BYTES = 512,
 };
@@ -35,6 +38,11 @@ struct disk_source {
 	/* Both by the kernel's address. It reuses those of requests, so they are kept. */
 	GHashTable *disks;
 	GHashTable *requests;
+	/* The files that were deleted between the last two sweeps, and since: their times, by
+	 * string. */
+	GHashTable *deleted_earlier;
+	GHashTable *deleted;
+	int64_t swept_ns;
 };
 
 static const char *const op_words[] = {
@@ -66,12 +74,16 @@ struct disk_source *disk_source_new(struct trace_writer *writer, struct names *n
 					is_whole_system,
 					extents_new(LONGEST_DIRTY_NS),
 					g_hash_table_new_full(NULL, NULL, NULL, free_disk),
-					g_hash_table_new_full(NULL, NULL, NULL, free_request) };
+					g_hash_table_new_full(NULL, NULL, NULL, free_request),
+					g_hash_table_new(NULL, NULL),
+					g_hash_table_new(NULL, NULL) };
 	return source;
 }
 
 void disk_source_free(struct disk_source *source)
 {
+	g_hash_table_unref(source->deleted_earlier);
+	g_hash_table_unref(source->deleted);
 	g_hash_table_unref(source->requests);
 	g_hash_table_unref(source->disks);
 	extents_free(source->dirty_pages);
@@ -106,6 +118,27 @@ void disk_source_note_dirtying(struct disk_source *source, const struct event_re
 {
 	write_back_note_dirtying(source->dirty_pages, event,
 				 names_string(source->names, event->dirtying.name));
+}
+
+static bool is_of_deleted_file(const struct extent *pages, void *deleted)
+{
+	return pages->time_ns < (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(
+					deleted, GUINT_TO_POINTER(pages->file)));
+}
+
+void disk_source_note_deletion(struct disk_source *source, uint64_t name, int64_t time_ns)
+{
+	if (time_ns - source->swept_ns > DIRTY_AFTER_DELETION_NS) {
+		extents_remove_if(source->dirty_pages, is_of_deleted_file, source->deleted_earlier);
+		g_hash_table_unref(source->deleted_earlier);
+		source->deleted_earlier = source->deleted;
+		source->deleted = g_hash_table_new(NULL, NULL);
+		source->swept_ns = time_ns;
+	}
+	if (name >= FIXED_NAME_COUNT)
+		g_hash_table_insert(source->deleted,
+				    GUINT_TO_POINTER(names_string(source->names, name)),
+				    GSIZE_TO_POINTER(time_ns));
 }
 
 void disk_source_queue(struct disk_source *source, const struct record *record, uint32_t stack)

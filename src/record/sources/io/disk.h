@@ -24,4 +24,7 @@ void disk_source_write(struct disk_source *source, const struct record *record);
 /* Writes the requests that have not ended. */
 void disk_source_finish(struct disk_source *source);
 
+/* Its dirty pages will never be written, and a build leaves thousands of such files a minute. */
+void disk_source_note_deletion(struct disk_source *source, uint64_t name, int64_t time_ns);
+
 void disk_source_hold(const struct disk_source *source, struct holdings *holdings);

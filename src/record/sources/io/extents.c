@@ -162,6 +162,19 @@ struct extent extents_take(struct extents *extents, uint64_t space, uint64_t sta
 	return extent_part(found, from, to);
 }
 
+void extents_remove_if(struct extents *extents,
+		       bool (*test)(const struct extent *extent, void *context), void *context)
+{
+	g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+	for (GTreeNode *node = g_tree_node_first(extents->tree); node;
+	     node = g_tree_node_next(node))
+		if (test(g_tree_node_key(node), context))
+			g_ptr_array_add(found, g_tree_node_key(node));
+	for (unsigned i = 0; i < found->len; i++)
+		g_tree_remove(extents->tree, found->pdata[i]);
+}
+
 void extent_hold(const struct extent *extent, struct holdings *holdings)
 {
 	hold(holdings, FIELD_STRING, extent->file);

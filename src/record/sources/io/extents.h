@@ -44,5 +44,9 @@ void extents_replace(struct extents *extents, const struct extent *extent);
 /* Removes and returns the start of a range, as far as that is of one extent, or of none. */
 struct extent extents_take(struct extents *extents, uint64_t space, uint64_t start, int64_t bytes);
 
+/* Removes those for which the test is true. */
+void extents_remove_if(struct extents *extents,
+		       bool (*test)(const struct extent *extent, void *context), void *context);
+
 void extent_hold(const struct extent *extent, struct holdings *holdings);
 void extents_hold(const struct extents *extents, struct holdings *holdings);
