@@ -124,7 +124,8 @@ def stalls() -> Iterator[Figure]:
     build_workload("frames")
     run(
         *"xlens record -o frames.xlens --ring 16M --save-on-stall ui:100ms".split(),
-        *f"--save-after 300ms --save-spacing 500ms --max-saves 100 -- ./frames {STALLS} 700".split(),
+        *"--save-after 300ms --save-spacing 500ms --max-saves 100".split(),
+        *f"-- ./frames {STALLS} 700".split(),
     )
     saved = list(Path().glob("frames-stall-*.xlens"))
     caught = sum(map(is_planted_stall, saved))

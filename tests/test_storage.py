@@ -16,8 +16,8 @@ from trace_reader import read_trace
 
 KB = 1024
 
-# Only a worker shell is recorded, and `work` has it run a line. Each round of `churn` has a process,
-# a command line and a file of its own.
+# Only a worker shell is recorded, and `work` has it run a line. Each round of `churn` has a
+# process, a command line and a file of its own.
 WORKER = """
     mkfifo orders done; exec 3<>orders 4<>done
     bash -c 'while read -r line; do eval "$line"; echo >&4; done' <&3 & worker=$!
@@ -197,8 +197,8 @@ def test_xperfs_buffers_flush_and_update(box):
     result = box.shell(
         """
         xperf -SetProfInt 20000
-        xperf -on SysProf -BufferSize 256 -MinBuffers 8 -MaxBuffers 16 -FlushTimer 3600 -MaxFile 9 \\
-            -start ring -on SysProf -Buffering -BufferSize 64 -MaxBuffers 32
+        xperf -on SysProf -BufferSize 256 -MinBuffers 8 -MaxBuffers 16 -FlushTimer 3600 \\
+            -MaxFile 9 -start ring -on SysProf -Buffering -BufferSize 64 -MaxBuffers 32
         xperf -loggers >before; xperf -ProfInt
         xperf -m first; ./spin 700
         xlens query kernel.etl marks --format csv >unflushed
