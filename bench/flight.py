@@ -65,7 +65,7 @@ def megabytes_with_ring(pid: int) -> float:
 
 
 def memory_over_a_build() -> Iterator[Figure]:
-    sessions = {"16 MB ring": ["--ring", "16M"], "file": []}
+    sessions: dict[str, list[str]] = {"16 MB ring": ["--ring", "16M"], "file": []}
     for name, options in sessions.items():
         run("xlens", "start", name, *options)
     recorders = {session["name"]: session["pid"] for session in answer("sessions")}
