@@ -24,6 +24,7 @@ def split(box):
     return box
 
 
+@pytest.mark.alone
 def test_the_overview_fits_a_screen_and_ends_with_quality(box):
     box.record("sh $BENCH/compile.sh 30", "-a")
     lines = box.report().splitlines()

@@ -15,8 +15,7 @@
 #define NOTABLE_PERCENT 0.5
 
 #define OVERLOAD_REMEDY                                                                            \
-	"The recorder fell behind: raise --buffer-size (xperf's -BufferSize or -MaxBuffers), "     \
-	"lengthen --interval, record fewer flags or stacks, or narrow the scope."
+	"The recorder fell behind: raise --buffer-size (xperf's -MaxBuffers), or record less."
 
 enum {
 	MOST_MODULES_NAMED = 3
@@ -103,7 +102,7 @@ static char *explain_cuts(const struct rows *ends, size_t row)
 	default:
 		if (trace_summary(model->trace)->damaged_chunks)
 			return g_strdup("Most cut ones were in the damaged chunks.");
-		return g_strdup("Most cut ones were lost, or swapped out. " OVERLOAD_REMEDY);
+		return g_strdup("Most cut ones were lost, or swapped out.");
 	}
 }
 
