@@ -81,8 +81,14 @@ def test_a_time_namespace_shifts_nothing(box):
 
 
 def test_record_ends_with_its_process(box):
-    box.shell("sleep 1.5 & xlens record -p $!")
+    box.shell("timeout 60 sh -c 'until test -e trace.xlens; do :; done' & xlens record -p $!")
     assert box.query("processes")[0]["ended"]
+
+
+def test_record_ends_if_its_process_does_as_it_starts(box):
+    """The sessions' folder is made after the pid is checked, and long before events flow."""
+    box.shell("sh -c 'until test -e run; do :; done' & xlens record -p $!")
+    assert box.info()["complete"]
 
 
 @pytest.mark.alone

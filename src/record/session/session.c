@@ -1,5 +1,6 @@
 #include "record/session/session.h"
 
+#include <errno.h>
 #include <glib-unix.h>
 #include <sys/pidfd.h>
 #include <sys/resource.h>
@@ -223,8 +224,10 @@ void session_watch_process(struct session *session, uint32_t pid)
 {
 	int fd = pidfd_open((pid_t)pid, 0);
 
-	if (fd < 0)
+	if (fd < 0) {
+		session->has_missed_process |= errno == ESRCH;
 		return;
+	}
 	session->watched_count++;
 	g_array_append_val(session->fds, fd);
 	watch_fd(session, fd, on_process_end);
@@ -241,6 +244,8 @@ static void close_trace(struct session *session)
 enum session_end session_run(struct session *session, bool is_detached)
 {
 	watch_fd(session, registration_socket(session->registration), on_connection);
+	if (session->has_missed_process && !session->watched_count)
+		session_end_by(session, SESSION_WATCHED_END);
 	while (!session->is_ending) {
 		if (!run_tend(session->run))
 			session_end_by(session, SESSION_STOPPED);

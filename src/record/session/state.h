@@ -29,6 +29,7 @@ struct session {
 	GArray *fds;	    /* to close with the session */
 	GArray *stoppers;   /* the connections that wait for the stop */
 	unsigned watched_count;
+	bool has_missed_process; /* it ended while the recorder was starting */
 	bool is_ending;
 	enum session_end end;
 	char *ring_path; /* that the first of them asked for */
