@@ -212,9 +212,12 @@ def test_the_journal(guest):
     answer = guest.json(
         "why", "io.xlens", "--thread=sqlite3", "--where=reason=disk", "--where=waker~^jbd2"
     )
+    chain = answer["chain"]
+    assert [link["thread"][:4] for link in chain[:2]] == ["sqli", "jbd2"]
     # The journal's own wait is ended by the disk's interrupt, or by a worker that this has woken.
-    threads = [link["thread"][:4] for link in answer["chain"]]
-    assert threads in (["sqli", "jbd2"], ["sqli", "jbd2", "kwor"])
+    # Any other thread is there only because it had the CPU that one of those wanted.
+    for waiter, cause in zip(chain[1:], chain[2:]):
+        assert waiter["state"] == "ready" or cause["thread"].startswith("kworker")
     assert answer["chain"][0]["file"] in ("/disk", "/disk/db", "/disk/db-journal")
 
 
