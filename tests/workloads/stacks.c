@@ -144,16 +144,20 @@ KEPT static void holds_inlined(long unused)
 	inlined_outer();
 }
 
-/* Its unwind rule says that it was called by itself, from the same place on the stack. */
-KEPT static void goes_in_circles(long unused)
+/*
+ * At every one of its instructions, its unwind rule says that it was called from `caller`, at the
+ * same place on the stack.
+ */
+void goes_in_circles(long count, const char *caller);
+__asm__(".text; .type goes_in_circles, @function; goes_in_circles:\n"
+	".cfi_startproc; .cfi_def_cfa rsp, 0; .cfi_register rip, rsi\n"
+	"nop; 1: dec %rdi; jnz 1b; ret\n"
+	".cfi_endproc; .size goes_in_circles, . - goes_in_circles");
+
+static void circle(long unused)
 {
 	for (long end = cpu_us() + MS * 1000; cpu_us() < end;)
-		__asm__ volatile(
-			"lea 1f(%%rip), %%rsi; mov $400000, %%ecx\n"
-			".cfi_remember_state; .cfi_def_cfa rsp, 0; .cfi_register rip, rsi\n"
-			"nop; 1: dec %%rcx; jnz 1b\n"
-			".cfi_restore_state" ::
-				: "rsi", "rcx");
+		goes_in_circles(400000, (const char *)goes_in_circles + 1);
 }
 
 static const struct {
@@ -170,7 +174,7 @@ static const struct {
 	{ "thread", start_thread_and_wait },
 	{ "coroutine", run_coroutine },
 	{ "inlined", holds_inlined },
-	{ "circular", goes_in_circles },
+	{ "circular", circle },
 };
 
 int main(int argc, char **argv)
