@@ -21,12 +21,21 @@ add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
 subdir('provider')
 subdir('src')
 
-xlens = executable('xlens', cli_sources, provider_sources, include_directories: provider_headers,
+xlens = executable('xlens', cli_sources, control_sources, include_directories: provider_headers,
                    dependencies: core, install: true)
-shared_library('xlens', provider_sources, include_directories: provider_headers,
-               gnu_symbol_visibility: 'hidden', install: true)
 
-foreach tool : ['xperf']
+# It is never unloaded, since its fork handlers and its memory outlive any one user.
+library = shared_library('xlens', provider_sources, include_directories: provider_headers,
+  gnu_symbol_visibility: 'hidden',
+  c_args: '-fno-plt',
+  link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.project_source_root() / 'provider/xlens.map'],
+  link_depends: provider_versions,
+  install: true,
+)
+import('pkgconfig').generate(library, name: 'xlens',
+                             description: 'A program\'s own events in xlens traces')
+
+foreach tool : ['xperf', 'logman', 'tracerpt', 'wevtutil', 'mofcomp']
   custom_target(tool, output: tool, command: ['ln', '-sf', 'xlens', '@OUTPUT@'],
                 build_by_default: true)
   install_symlink(tool, pointing_to: 'xlens', install_dir: get_option('bindir'))

@@ -191,7 +191,7 @@ def test_the_dump(profiled):
     [
         ("-on SysPorf", "did you mean SysProf"),
         ("-on SysProf -stakwalk Profile", "did you mean stackwalk"),
-        ("-start a", "no flag"),
+        ("-start a", "no flag or provider"),
         ("-on Base -stop", "both start and stop"),
         ("-i t.etl -a profil", "did you mean profile"),
         ("-i t.etl -a marks -detail", "no option -detail"),

@@ -14,16 +14,21 @@ int64_t clock_read_ns(clockid_t clock)
 	return timespec_ns(now);
 }
 
-static void *read_namespace_offset(void *offset_ns)
+int64_t clock_offset_of(uint32_t pid)
 {
-	g_autofree char *offsets = file_read_text("/proc/self/timens_offsets");
+	g_autofree char *offsets = file_read_text("/proc/%u/timens_offsets", pid);
 	char *field = offsets ? strstr(offsets, "boottime") : NULL;
 
-	if (field) {
-		int64_t seconds = g_ascii_strtoll(field + strlen("boottime"), &field, 10);
+	if (!field)
+		return 0;
+	int64_t seconds = g_ascii_strtoll(field + strlen("boottime"), &field, 10);
 
-		*(int64_t *)offset_ns = seconds * NS_PER_S + g_ascii_strtoll(field, NULL, 10);
-	}
+	return seconds * NS_PER_S + g_ascii_strtoll(field, NULL, 10);
+}
+
+static void *read_namespace_offset(void *offset_ns)
+{
+	*(int64_t *)offset_ns = clock_offset_of((uint32_t)getpid());
 	return NULL;
 }
 

@@ -15,6 +15,9 @@ int64_t clock_now_ns(void);
  */
 int64_t clock_convert_ns(clockid_t clock, int64_t time_ns);
 
+/* How far ahead of this clock the CLOCK_BOOTTIME of a process's time namespace is. */
+int64_t clock_offset_of(uint32_t pid);
+
 int64_t clock_read_ns(clockid_t clock);
 
 /* A time from stat(), on this clock. */

@@ -55,6 +55,46 @@ char *file_read_text(const char *path_format, ...)
 	return g_file_get_contents(path, &text, NULL, NULL) ? g_strchomp(text) : NULL;
 }
 
+struct error *file_read_limited(const char *path, unsigned most_mb, GBytes **out)
+{
+	AUTO_FD fd = file_open_regular(path);
+	struct stat status;
+
+	if (fd < 0 && errno == EINVAL)
+		return error_new(ERROR_FAILED, "%s is not a regular file; save it to one", path);
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return error_from_errno("cannot read %s", path);
+	if (status.st_size > (off_t)most_mb << 20)
+		return error_new(ERROR_USAGE, "%s is larger than %u MB, the limit for its kind",
+				 path, most_mb);
+	g_autofree char *bytes = g_malloc((size_t)status.st_size + 1);
+	ssize_t size = read(fd, bytes, (size_t)status.st_size);
+
+	if (size < 0)
+		return error_from_errno("cannot read %s", path);
+	*out = g_bytes_new_take(take(bytes), (size_t)size);
+	return NULL;
+}
+
+struct error *file_read_document(const char *path, unsigned most_mb, char **out)
+{
+	g_autoptr(GBytes) file = NULL;
+	gsize size;
+
+	TRY(file_read_limited(path, most_mb, &file));
+	const char *bytes = g_bytes_get_data(file, &size);
+	/* Windows PowerShell and Notepad's "Unicode" write UTF-16, which starts with its mark. */
+	bool is_utf16 = size >= 2 && (uint8_t)bytes[0] >= 0xfe && (uint8_t)bytes[1] >= 0xfe;
+	g_autofree char *text =
+		is_utf16 ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL)
+			 : g_utf8_make_valid(bytes, (gssize)size);
+
+	if (!text)
+		return error_new(ERROR_USAGE, "%s is not text; save it as UTF-8", path);
+	*out = g_strdup(g_str_has_prefix(text, "\ufeff") ? g_utf8_next_char(text) : text);
+	return NULL;
+}
+
 bool file_write_all(int fd, const void *bytes, size_t size)
 {
 	for (const char *at = bytes; size;) {

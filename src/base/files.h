@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include <glib.h>
+#include "base/error.h"
 
 /*
  * Opens `path` for reading only if it is a regular file: opening a FIFO can block, and opening a
@@ -20,6 +20,12 @@ int file_open_in_root(int root, const char *path, int flags);
 
 /* The text of a small file, such as one in /proc or /sys, without trailing space; or NULL. */
 char *file_read_text(const char *path_format, ...) G_GNUC_PRINTF(1, 2);
+
+/* A regular file that someone wrote, of at most `most_mb` megabytes. */
+struct error *file_read_limited(const char *path, unsigned most_mb, GBytes **out);
+
+/* The same as UTF-8 text, without its byte-order mark. */
+struct error *file_read_document(const char *path, unsigned most_mb, char **out);
 
 /* On failure `errno` says why. */
 bool file_write_all(int fd, const void *bytes, size_t size);

@@ -8,6 +8,12 @@
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* For an array of pointers to text. */
+static inline int compare_texts(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 /* For structs whose first member is a uint64_t address. */
 static inline int compare_by_start(const void *a, const void *b)
 {
@@ -40,4 +46,10 @@ static inline void *sorted_floor(GArray *array, uint64_t key)
 	size_t count = sorted_count_up_to(array, key);
 
 	return count ? array->data + (count - 1) * g_array_get_element_size(array) : NULL;
+}
+
+/* Of some int64_t in order: the least that at least this share of them do not exceed. */
+static inline int64_t sorted_percentile(const GArray *values, uint64_t percent)
+{
+	return g_array_index(values, int64_t, (values->len * percent + 99) / 100 - 1);
 }

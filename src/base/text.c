@@ -99,6 +99,14 @@ char *text_printable(const char *text)
 	return g_string_free(out, false);
 }
 
+bool text_to_number(const char *text, uint64_t most, uint64_t *number)
+{
+	bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
+
+	return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, most,
+					  number, NULL);
+}
+
 char *text_hex(const uint8_t *bytes, size_t size)
 {
 	GString *out = g_string_sized_new(size * 2);

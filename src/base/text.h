@@ -23,6 +23,9 @@ char *text_printable(const char *text);
 /* The same as an indented paragraph, folded at `width`. */
 void text_append_folded(GString *out, const char *raw, size_t width);
 
+/* Decimal, or hexadecimal after 0x. False unless that is all of `text`, and at most `most`. */
+bool text_to_number(const char *text, uint64_t most, uint64_t *number);
+
 char *text_hex(const uint8_t *bytes, size_t size);
 
 /* The part of `path` after its last slash, in place. */

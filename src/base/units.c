@@ -69,6 +69,20 @@ char *time_format_utc(int64_t unix_ns)
 	return g_date_time_format_iso8601(time);
 }
 
+#define UNIX_EPOCH_FOR_WINDOWS INT64_C(116444736000000000)
+
+int64_t time_for_windows(int64_t unix_ns)
+{
+	return UNIX_EPOCH_FOR_WINDOWS + unix_ns / 100;
+}
+
+int64_t time_of_windows(uint64_t file_time)
+{
+	int64_t ticks = (int64_t)MIN(file_time, INT64_MAX) - UNIX_EPOCH_FOR_WINDOWS;
+
+	return CLAMP(ticks, INT64_MIN / 100, INT64_MAX / 100) * 100;
+}
+
 struct error *size_parse(const char *text, uint64_t *out_bytes)
 {
 	static const char units[] = "KMGT";

@@ -34,6 +34,10 @@ char *time_format(int64_t ns);
 /* A wall-clock time, as "2026-01-31T09:30:00.123456Z". */
 char *time_format_utc(int64_t unix_ns);
 
+/* Windows counts time in 100 ns since 1601. Past what nanoseconds can hold, the second clamps. */
+int64_t time_for_windows(int64_t unix_ns);
+int64_t time_of_windows(uint64_t file_time);
+
 /* Reads "512K", "1.5M" or "2G", in powers of two; also as "2GB" or "2GiB". It is never 0. */
 struct error *size_parse(const char *text, uint64_t *out_bytes);
 

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/range.h"
 #include "query/group.h"
 #include "report/info.h"
 #include "report/listing.h"
@@ -26,10 +27,11 @@ static const struct option_spec output_specs[] = {
 };
 
 static const struct option_spec selection_specs[] = {
-	{ "range", 0, false, "FROM TO", "each a time, such as 1.5s, or a mark's text" },
+	RANGE_OPTION,
 	{ "where", 0, true, "CONDITION", "COLUMN=VALUE; also != < > <= >=, and ~ !~ for a regular expression" },
 	{ "limit", 0, false, "N", "show at most N rows" },
 	{ "symbols", 0, true, "PATH", "folders with binaries or debug files, joined by ;" },
+	{ "manifest", 0, true, "FILE", "a manifest or MOF file, for events that do not describe themselves" },
 	{ 0 },
 };
 
@@ -48,6 +50,7 @@ static const struct option_spec query_specs[] = {
 static const struct option_spec why_specs[] = {
 	{ "thread", 0, false, "NAME|TID", "explain this thread's longest wait, instead of listing stalls" },
 	{ "at", 0, false, "TIME", "take the wait that was going on then; a time or a mark's text" },
+	{ "region", 0, false, "NAME[#N]", "explain where a region's time went: the longest, or the Nth" },
 	{ 0 },
 };
 /* clang-format on */
@@ -63,8 +66,7 @@ static void request_clear(struct report_request *request)
 
 static struct error *read_symbol_folders(const struct arguments *arguments, char ***out)
 {
-	char *const *paths = arguments_all(arguments, "symbols");
-	g_autofree char *joined = paths ? g_strjoinv(";", (char **)paths) : NULL;
+	g_autofree char *joined = arguments_join(arguments, "symbols", ";");
 
 	*out = joined ? g_strsplit(joined, ";", -1) : NULL;
 	for (char **folder = *out; folder && *folder; folder++) {
@@ -89,17 +91,6 @@ static struct error *read_limit(const struct arguments *arguments, size_t *limit
 	return NULL;
 }
 
-static struct error *read_range(const struct arguments *arguments, struct model *model,
-				struct time_range *range)
-{
-	char *const *ends = arguments_all(arguments, "range");
-
-	*range = ALL_TIME;
-	if (!ends)
-		return NULL;
-	return error_wrap(marks_parse_range(model, ends[0], ends[1], 0, range), "--range");
-}
-
 static void measure_screen(struct report_request *request)
 {
 	struct winsize size;
@@ -122,7 +113,8 @@ static struct error *request_open(const struct arguments *arguments, enum trace_
 	TRY(read_limit(arguments, &request->limit));
 	TRY(read_symbol_folders(arguments, &symbol_folders));
 	TRY(model_open(request->path, check, symbol_folders, &request->model));
-	return read_range(arguments, request->model, &request->selection.range);
+	TRY(model_add_manifests(request->model, arguments_all(arguments, "manifest")));
+	return range_read(arguments, request->model, &request->selection.range);
 }
 
 /* Tries the question on no rows first, so that a mistake in it leaves an older output as it was. */
@@ -219,8 +211,7 @@ static struct error *run_report(const struct arguments *arguments, int *exit_sta
 static struct error *run_query(const struct arguments *arguments, int *exit_status)
 {
 	AUTO_REQUEST request = { 0 };
-	char *const *lists = arguments_all(arguments, "by");
-	g_autofree char *by = lists ? g_strjoinv(",", (char **)lists) : NULL;
+	g_autofree char *by = arguments_join(arguments, "by", ",");
 	const struct table_type *type;
 
 	TRY(table_type_find(arguments_word(arguments, 1), &type));
@@ -235,7 +226,8 @@ static struct error *run_why(const struct arguments *arguments, int *exit_status
 	AUTO_REQUEST request = { 0 };
 	AUTO(why_answer) *answer = NULL;
 	const char *at = arguments_value(arguments, "at");
-	struct why_question question = { arguments_value(arguments, "thread"), NO_VALUE };
+	struct why_question question = { arguments_value(arguments, "thread"), NO_VALUE,
+					 arguments_value(arguments, "region") };
 
 	TRY(request_open(arguments, TRACE_CHECK_ALL, &request));
 	if (at)
@@ -305,7 +297,7 @@ const struct command_spec query_command = {
 
 const struct command_spec why_command = {
 	.name = "why",
-	.usage = "TRACE [--thread NAME|TID] [--at TIME]",
+	.usage = "TRACE [--thread NAME|TID] [--at TIME] [--region NAME]",
 	.summary = "list the worst stalls, or follow one to its root cause",
 	.options = { why_specs, selection_specs, output_specs },
 	.fewest_words = 1,

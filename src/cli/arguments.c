@@ -35,9 +35,20 @@ static struct error *unknown_option(const struct option_spec *const *options, co
 	return error_unknown_name("option", typed, (const char *const *)known->pdata);
 }
 
+static bool is_known_option(const struct option_spec *const *options, const char *raw)
+{
+	g_autofree char *word = text_plain_dash(raw, "--");
+	const char *body = word + strspn(word, "-");
+	g_autofree char *name = g_strndup(body, strcspn(body, "="));
+
+	return body > word && (!*body || find_option(options, name));
+}
+
 /* `attached` is a value that came in the same word. Steps `argv` over the others. */
-static struct error *take_values(struct arguments *arguments, const struct option_spec *option,
-				 const char *attached, char ***argv)
+static struct error *take_values(struct arguments *arguments,
+				 const struct option_spec *const *options,
+				 const struct option_spec *option, const char *attached,
+				 char ***argv)
 {
 	GPtrArray *values = g_hash_table_lookup(arguments->values, option->name);
 
@@ -50,10 +61,11 @@ static struct error *take_values(struct arguments *arguments, const struct optio
 		g_hash_table_insert(arguments->values, (void *)option->name, values);
 	}
 	for (unsigned i = 0; i < count_values(option); i++) {
+		if (i && (!(*argv)[1] || is_known_option(options, (*argv)[1])))
+			break;
 		const char *value = i == 0 && attached ? attached : *++*argv;
 
-		if (!value || g_str_equal(value, "--") ||
-		    (i && (g_str_equal(value, "-o") || g_str_has_prefix(value, "--output"))))
+		if (!value || g_str_equal(value, "--"))
 			return error_new(ERROR_USAGE, "--%s needs %s", option->name,
 					 option->values);
 		g_ptr_array_add(values, g_strdup(value));
@@ -75,12 +87,12 @@ static struct error *take_option(struct arguments *arguments,
 		return NULL;
 	}
 	if (option)
-		return take_values(arguments, option, equals ? equals + 1 : NULL, argv);
+		return take_values(arguments, options, option, equals ? equals + 1 : NULL, argv);
 	/* As in -p1234. */
 	option = body == word + 1 && g_ascii_isdigit(body[1])
 			 ? find_option(options, (char[]){ *body, '\0' })
 			 : NULL;
-	return option ? take_values(arguments, option, body + 1, argv)
+	return option ? take_values(arguments, options, option, body + 1, argv)
 		      : unknown_option(options, name);
 }
 
@@ -124,6 +136,13 @@ char *const *arguments_all(const struct arguments *arguments, const char *name)
 	const GPtrArray *values = g_hash_table_lookup(arguments->values, name);
 
 	return values ? (char *const *)values->pdata : NULL;
+}
+
+char *arguments_join(const struct arguments *arguments, const char *name, const char *separator)
+{
+	char *const *values = arguments_all(arguments, name);
+
+	return values ? g_strjoinv(separator, (char **)values) : NULL;
 }
 
 const char *arguments_value(const struct arguments *arguments, const char *name)

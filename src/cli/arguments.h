@@ -13,7 +13,7 @@ struct option_spec {
 	const char *name; /* a list of these ends at the first without one */
 	char letter;
 	bool can_repeat;
-	const char *values; /* such as "FROM TO"; NULL if it takes none */
+	const char *values; /* such as "FROM TO", of which the second may be left out; or NULL */
 	const char *help;
 };
 
@@ -36,6 +36,9 @@ DEFINE_AUTO(arguments)
 
 /* All of an option's values, ending with NULL; NULL if it was not given. */
 char *const *arguments_all(const struct arguments *arguments, const char *name);
+
+/* The same joined by `separator`. */
+char *arguments_join(const struct arguments *arguments, const char *name, const char *separator);
 
 /* Its first value, or NULL. */
 const char *arguments_value(const struct arguments *arguments, const char *name);

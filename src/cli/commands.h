@@ -28,6 +28,7 @@ extern const struct command_spec save_command;
 extern const struct command_spec update_command;
 extern const struct command_spec sessions_command;
 extern const struct command_spec providers_command;
+extern const struct command_spec manifest_command;
 extern const struct command_spec info_command;
 extern const struct command_spec report_command;
 extern const struct command_spec query_command;

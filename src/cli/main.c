@@ -2,16 +2,17 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/compat/tools.h"
 #include "cli/compat/xperf.h"
 #include "cli/console.h"
 #include "record/naming/protocol.h"
 #include "record/naming/worker.h"
 
 static const struct command_spec *const commands[] = {
-	&record_command,   &start_command,     &stop_command,  &mark_command,
-	&pause_command,	   &resume_command,    &save_command,  &update_command,
-	&sessions_command, &providers_command, &info_command,  &report_command,
-	&query_command,	   &why_command,       &merge_command, &cut_command,
+	&record_command,   &start_command, &stop_command,   &mark_command,     &pause_command,
+	&resume_command,   &save_command,  &update_command, &sessions_command, &providers_command,
+	&manifest_command, &info_command,  &report_command, &query_command,    &why_command,
+	&merge_command,	   &cut_command,
 };
 
 /* Each runs as `xlens NAME ...`, or through a link of that name. */
@@ -19,7 +20,8 @@ static const struct replaced_tool {
 	const char *name;
 	int (*run)(char **arguments);
 } replaced_tools[] = {
-	{ "xperf", xperf_main },
+	{ "xperf", xperf_main },       { "logman", logman_main },   { "tracerpt", tracerpt_main },
+	{ "wevtutil", wevtutil_main }, { "mofcomp", mofcomp_main },
 };
 
 static void write_overall_help(FILE *out)

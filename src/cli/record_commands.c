@@ -104,17 +104,6 @@ static struct error *run_start(const struct arguments *arguments, int *exit_stat
 	return NULL;
 }
 
-static struct error *run_providers(const struct arguments *arguments, int *exit_status)
-{
-	puts("Flags, for --events:");
-	recording_list_flags(stdout, kernel_flags);
-	puts("\nGroups, for --events:");
-	recording_list_groups(stdout);
-	puts("\nStackwalk flags, for --stacks:");
-	recording_list_flags(stdout, stackwalk_flags);
-	return NULL;
-}
-
 const struct command_spec record_command = {
 	.name = "record",
 	.usage = "[OPTIONS] [-- COMMAND ...]",
@@ -131,11 +120,4 @@ const struct command_spec start_command = {
 	.options = { changeable_specs, starting_specs },
 	.most_words = ANY_NUMBER,
 	.run = run_start,
-};
-
-const struct command_spec providers_command = {
-	.name = "providers",
-	.usage = "",
-	.summary = "list what can be recorded",
-	.run = run_providers,
 };

@@ -7,6 +7,14 @@
 #include "record/storage/output.h"
 #include "record/storage/rewriting.h"
 
+static void say_lines(const char *text)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+	for (char **line = lines; *line && **line; line++)
+		console_say("%s", *line);
+}
+
 void recording_note_start(const struct recording_options *options, const struct message *status)
 {
 	g_autofree char *second = output_part_path(message_get(status, STATUS_PATTERN), 2);
@@ -19,6 +27,9 @@ void recording_note_start(const struct recording_options *options, const struct 
 			second);
 	if (!message_get_number(status, STATUS_IS_REACHABLE))
 		console_warn("libxlens cannot reach this session, as too many others are running");
+	/* A command has yet to register its own. */
+	if (!options->command_pid)
+		say_lines(message_get(status, STATUS_PROVIDER_WARNINGS));
 	if (options->flags.left_out && !options->are_flags_default)
 		console_say("left out, as this version does not record them: %s",
 			    options->flags.left_out);
@@ -32,14 +43,6 @@ void recording_note_start(const struct recording_options *options, const struct 
 			console_say("warning: no %s stacks, as the flag %s is not on", flag->name,
 				    event);
 	}
-}
-
-static void say_lines(const char *text)
-{
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-
-	for (char **line = lines; *line && **line; line++)
-		console_say("%s", *line);
 }
 
 void recording_summarise(const struct message *status, const char *path)
@@ -58,6 +61,7 @@ void recording_summarise(const struct message *status, const char *path)
 	if (message_get_number(status, STATUS_WAS_NEVER_RESUMED))
 		console_warn(
 			"the recording was paused throughout; `xlens resume` or xlens_resume() turns it on");
+	say_lines(message_get(status, STATUS_PROVIDER_WARNINGS));
 	say_lines(message_get(status, STATUS_UNTRIGGERED));
 	if (message_get_number(status, STATUS_PART) > 1)
 		console_say("it is the last of %s files, and the counts are of them all",
@@ -65,11 +69,16 @@ void recording_summarise(const struct message *status, const char *path)
 	if (message_get_number(status, STATUS_IS_FULL))
 		console_warn(
 			"the recording ended at the file's limit; raise --max-file or -MaxFile, or use the file mode Circular");
-	if (message_get_number(status, STATUS_LOST) ||
-	    message_get_number(status, STATUS_LOST_STACKS))
-		console_say(
-			"warning: the recorder fell behind, and lost %s events and %s stacks; raise --buffer-size or -MaxBuffers",
-			message_get(status, STATUS_LOST), message_get(status, STATUS_LOST_STACKS));
+	int64_t oversized = message_get_number(status, STATUS_OVERSIZED);
+	int64_t lost = message_get_number(status, STATUS_LOST) - oversized;
+
+	if (oversized)
+		console_say("warning: events dropped for being over 65,535 bytes or 128 fields: %s",
+			    message_get(status, STATUS_OVERSIZED));
+	if (lost || message_get_number(status, STATUS_LOST_STACKS))
+		console_say("warning: the recorder fell behind, and lost %" G_GINT64_FORMAT
+			    " events and %s stacks; raise --buffer-size or -MaxBuffers",
+			    lost, message_get(status, STATUS_LOST_STACKS));
 }
 
 /* Adds the session's files to `paths`, its last one last. */
@@ -228,6 +237,23 @@ struct error *recording_update(const char *name, const struct recording_options 
 	return control_ask(name, request, NULL);
 }
 
+struct error *recording_capture_state(const char *name, const char *providers)
+{
+	AUTO(message) *request = control_request("capture");
+	AUTO(message) *status = NULL;
+
+	message_set(request, STATUS_PROVIDERS, providers);
+	TRY(control_ask(name, request, &status));
+	if (!message_get_number(status, STATUS_ASKED))
+		console_warn(
+			"none was asked: no such provider is enabled in this session, and has a callback");
+	if (message_get_number(status, STATUS_UNANSWERED))
+		console_say(
+			"warning: %s of %s providers have not answered; each does at its program's next xlens_poll()",
+			message_get(status, STATUS_UNANSWERED), message_get(status, STATUS_ASKED));
+	return NULL;
+}
+
 struct error *recording_list_sessions(GPtrArray **statuses)
 {
 	TRY(control_list(statuses));
@@ -247,28 +273,4 @@ struct error *recording_list_sessions(GPtrArray **statuses)
 		g_ptr_array_remove_index(*statuses, i);
 	}
 	return NULL;
-}
-
-void recording_list_flags(FILE *out, const struct flag *table)
-{
-	for (const struct flag *flag = table; flag->name; flag++)
-		if (flag->bit)
-			fprintf(out, "  %-*s : %s\n", table == stackwalk_flags ? 20 : 15,
-				flag->name, flag->description);
-}
-
-void recording_list_groups(FILE *out)
-{
-	for (const struct flag_group *group = flag_groups; group->name; group++) {
-		struct flag_set members = { 0 };
-
-		error_free(flag_set_add_events(&members, group->members));
-		g_autofree char *recorded = flags_format(kernel_flags, members.events);
-		g_autofree char *left_out = members.left_out;
-
-		fprintf(out, "  %-15s : %s", group->name, recorded);
-		if (left_out)
-			fprintf(out, " (left out: %s)", left_out);
-		fputc('\n', out);
-	}
 }

@@ -1,8 +1,6 @@
 /* The steps on sessions that xlens's commands and xperf's spelling of them share. */
 #pragma once
 
-#include <stdio.h>
-
 #include "control/message.h"
 #include "record/options.h"
 
@@ -25,12 +23,11 @@ struct error *recording_save(const char *name, const char *destination, char **p
 struct error *recording_update(const char *name, const struct recording_options *changes,
 			       const char *events, const char *stacks);
 
+/* Has providers log their state, and waits a little for that. */
+struct error *recording_capture_state(const char *name, const char *providers);
+
 /* The statuses of the sessions that are recording. Each of the others gets a message. */
 struct error *recording_list_sessions(GPtrArray **statuses);
 
 /* Says how a recording went. */
 void recording_summarise(const struct message *status, const char *path);
-
-/* These print "NAME : text" rows. */
-void recording_list_flags(FILE *out, const struct flag *table);
-void recording_list_groups(FILE *out);

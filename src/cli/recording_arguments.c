@@ -14,7 +14,7 @@ enum {
 
 /* clang-format off */
 const struct option_spec changeable_specs[] = {
-	{ "events", 'e', true, "LIST", "flags and groups, joined by + (default: " DEFAULT_EVENTS ")" },
+	{ "events", 'e', true, "LIST", "flags, groups and providers, joined by + (default: " DEFAULT_EVENTS ")" },
 	{ "stacks", 0, true, "LIST", "the events that get stacks, or none (default: " DEFAULT_STACKS ")" },
 	{ "interval", 0, false, "TIME", "between samples, from 100us to 1s (default: 1ms)" },
 	{ "output", 'o', false, "FILE", "the trace to write (default: " DEFAULT_FILE ")" },
@@ -34,6 +34,8 @@ const struct option_spec starting_specs[] = {
 	{ "file-mode", 0, false, "MODE", "sequential (the default), circular, newfile or append" },
 	{ "save-on-stall", 0, true, "THREAD:TIME", "save the ring when the thread is off the CPU for longer" },
 	{ "save-on-mark", 0, true, "TEXT", "save it at a mark that has TEXT in it" },
+	{ "save-on-event", 0, true, "[PROVIDER:]EVENT", "save it at a provider's event" },
+	{ "save-on-region", 0, true, "[PROVIDER:]REGION:TIME", "save it when a region has lasted longer" },
 	{ "save-on-cpu", 0, false, "PERCENT[:TIME]", "save it when all CPUs together are busier, over TIME (1s)" },
 	{ "save-after", 0, false, "TIME", "how much a trigger's save keeps after it (default: 1s)" },
 	{ "save-spacing", 0, false, "TIME", "the least time between triggers that save (default: 10s)" },
@@ -129,6 +131,37 @@ static struct error *parse_cpu_level(const char *text, struct trigger_options *t
 		    : NULL;
 }
 
+static struct error *parse_event_trigger(const char *text, bool is_region,
+					 struct event_trigger *trigger)
+{
+	const char *end = is_region ? strrchr(text, ':') : text + strlen(text);
+
+	if (!end || end == text)
+		return error_new(ERROR_USAGE, "'%.80s' is not %s", text,
+				 is_region ? "REGION:TIME; write Frame:50ms" : "an event's name");
+	if (end - text >= MARK_PATTERN_BYTES)
+		return error_new(ERROR_USAGE, "a name has at most %d bytes",
+				 MARK_PATTERN_BYTES - 1);
+	g_strlcpy(trigger->name, text, (size_t)(end - text) + 1);
+	return is_region ? parse_time_within(end + 1, NS_PER_US, &trigger->limit_ns) : NULL;
+}
+
+static struct error *read_event_triggers(const struct arguments *arguments, const char *option,
+					 bool is_region, struct trigger_options *triggers)
+{
+	char *const *texts = arguments_all(arguments, option);
+
+	for (unsigned i = 0; texts && texts[i]; i++) {
+		if (i == MOST_TRIGGERS)
+			return error_new(ERROR_USAGE, "the limit is %d triggers of one kind",
+					 MOST_TRIGGERS);
+		TRY(error_wrap(parse_event_trigger(texts[i], is_region,
+						   &triggers->events[triggers->event_count++]),
+			       "--%s", option));
+	}
+	return NULL;
+}
+
 static struct error *read_conditions(const struct arguments *arguments,
 				     struct trigger_options *triggers)
 {
@@ -160,6 +193,8 @@ static struct error *read_triggers(const struct arguments *arguments,
 	guint64 most_saves = DEFAULT_MOST_SAVES;
 
 	TRY(read_conditions(arguments, triggers));
+	TRY(read_event_triggers(arguments, "save-on-event", false, triggers));
+	TRY(read_event_triggers(arguments, "save-on-region", true, triggers));
 	if ((after || spacing || most) && !has_triggers(triggers))
 		return error_new(
 			ERROR_USAGE,

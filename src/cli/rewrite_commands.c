@@ -1,8 +1,8 @@
 /* The commands that make a trace out of others. */
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/range.h"
 #include "record/storage/rewriting.h"
-#include "tables/marks.h"
 
 /* clang-format off */
 static const struct option_spec output_specs[] = {
@@ -11,9 +11,9 @@ static const struct option_spec output_specs[] = {
 };
 
 static const struct option_spec cut_specs[] = {
-	{ "range", 0, false, "FROM TO", "each a time, such as 1.5s, or a mark's text" },
+	RANGE_OPTION,
 	{ "process", 'p', true, "NAME|PID", "keep only these processes, joined by commas" },
-	{ "scrub", 0, false, NULL, "replace command lines, paths, hosts, users, addresses and marks" },
+	{ "scrub", 0, false, NULL, "replace command lines, paths, hosts, users, addresses, marks and events' text" },
 	{ 0 },
 };
 /* clang-format on */
@@ -38,22 +38,18 @@ static struct error *run_merge(const struct arguments *arguments, int *exit_stat
 
 static struct error *run_cut(const struct arguments *arguments, int *exit_status)
 {
-	char *const *lists = arguments_all(arguments, "process");
-	g_autofree char *joined = lists ? g_strjoinv(",", (char **)lists) : NULL;
+	g_autofree char *joined = arguments_join(arguments, "process", ",");
 	g_auto(GStrv) processes = joined ? g_strsplit(*joined ? joined : ",", ",", -1) : NULL;
 	struct cut_request request = { ALL_TIME, processes, arguments_all(arguments, "scrub") };
-	char *const *ends = arguments_all(arguments, "range");
 	AUTO(model) *model = NULL;
 	const char *path;
 
-	if (!ends && !request.processes && !request.scrubs)
+	if (!arguments_all(arguments, "range") && !request.processes && !request.scrubs)
 		return error_new(ERROR_USAGE,
 				 "say what to cut, with --range, --process or --scrub");
 	TRY(read_output(arguments, &path));
 	TRY(model_open(arguments_word(arguments, 0), TRACE_CHECK_ALL, NULL, &model));
-	if (ends)
-		TRY(error_wrap(marks_parse_range(model, ends[0], ends[1], 0, &request.range),
-			       "--range"));
+	TRY(range_read(arguments, model, &request.range));
 	rewriting_assess_input(model->trace, arguments_word(arguments, 0), console_warn);
 	TRY(rewriting_cut(model->trace, &request, path));
 	puts(path);

@@ -173,18 +173,11 @@ static struct error *run_save(const struct arguments *arguments, int *exit_statu
 	return NULL;
 }
 
-static char *join_lists(const struct arguments *arguments, const char *option)
-{
-	char *const *lists = arguments_all(arguments, option);
-
-	return lists ? g_strjoinv("+", (char **)lists) : NULL;
-}
-
 static struct error *run_update(const struct arguments *arguments, int *exit_status)
 {
 	AUTO_OPTIONS changes = { 0 };
-	g_autofree char *events = join_lists(arguments, "events");
-	g_autofree char *stacks = join_lists(arguments, "stacks");
+	g_autofree char *events = arguments_join(arguments, "events", "+");
+	g_autofree char *stacks = arguments_join(arguments, "stacks", "+");
 
 	if (!g_hash_table_size(arguments->values))
 		return error_new(ERROR_USAGE,

@@ -9,6 +9,8 @@
  *   request=save path=         the reply has the `path` and `bytes` of the copy, once it is whole.
  *                              With a `whole_path`, the client is to merge that in.
  *   request=update ...         with the values that are to change
+ *   request=capture providers= the reply has how many were `asked` for their state, and how many of
+ *                              those are still `unanswered` after two seconds
  *   request=stop path=         the reply comes once the trace is closed. A ring goes to `path`.
  *
  * A reply to a request that failed has `error`.
@@ -26,9 +28,14 @@
 #define STATUS_PID "pid"
 #define STATUS_SCOPE "scope"
 #define STATUS_FLAGS "flags"
+#define STATUS_PROVIDERS "providers"
+#define STATUS_PROVIDER_WARNINGS "provider_warnings" /* a line for each */
+#define STATUS_ASKED "asked"
+#define STATUS_UNANSWERED "unanswered"
 #define STATUS_ELAPSED "elapsed_ns"
 #define STATUS_EVENTS "events"
 #define STATUS_LOST "lost_events"
+#define STATUS_OVERSIZED "oversized_events" /* among those */
 #define STATUS_CHUNKS "chunks"
 #define STATUS_BYTES "bytes"
 #define STATUS_BUFFER "buffer_bytes"

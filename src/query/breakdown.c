@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/id_map.h"
+#include "base/sorted.h"
 
 struct breakdown *breakdown_new(const struct rows *rows, const char *const *keys)
 {
@@ -40,6 +41,28 @@ void breakdown_add_extremes(struct breakdown *breakdown)
 			continue;
 		longest[group] = rows_duration(breakdown->rows, row);
 		times[group] = rows_get(breakdown->rows, row, breakdown->rows->time);
+	}
+}
+
+void breakdown_add_percentiles(struct breakdown *breakdown)
+{
+	const struct table *table = breakdown->groups->table;
+	int64_t *medians = rows_add_column(breakdown->groups, "p50_ns", COLUMN_NS);
+	int64_t *ninetieths = rows_add_column(breakdown->groups, "p90_ns", COLUMN_NS);
+	int64_t *highs = rows_add_column(breakdown->groups, "p99_ns", COLUMN_NS);
+	g_autoptr(GPtrArray) durations =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+
+	while (durations->len < table->row_count)
+		g_ptr_array_add(durations, g_array_new(false, false, sizeof(int64_t)));
+	for (size_t row = 0; row < breakdown->rows->count; row++)
+		g_array_append_vals(durations->pdata[breakdown->group_of_row[row]],
+				    &(int64_t){ rows_duration(breakdown->rows, row) }, 1);
+	for (size_t group = 0; group < table->row_count; group++) {
+		g_array_sort(durations->pdata[group], compare_by_start);
+		medians[group] = sorted_percentile(durations->pdata[group], 50);
+		ninetieths[group] = sorted_percentile(durations->pdata[group], 90);
+		highs[group] = sorted_percentile(durations->pdata[group], 99);
 	}
 }
 

@@ -19,6 +19,9 @@ DEFINE_AUTO(breakdown)
 /* mean_ns, max_ns, and max_at_ns, when the longest began. */
 void breakdown_add_extremes(struct breakdown *breakdown);
 
+/* p50_ns, p90_ns and p99_ns. */
+void breakdown_add_percentiles(struct breakdown *breakdown);
+
 /* histogram: how many took up to 1 us, up to 2 us, up to 4 us, and so on. */
 void breakdown_add_histogram(struct breakdown *breakdown);
 

@@ -113,12 +113,9 @@ static void add_transfers(struct grid *grid, const struct breakdown *disks)
 	}
 }
 
-/* The least latency that at least this share of the sorted ones do not exceed. */
 static int64_t percentile(const GArray *latencies, uint64_t percent)
 {
-	if (!latencies || !latencies->len)
-		return NO_VALUE;
-	return g_array_index(latencies, int64_t, (latencies->len * percent + 99) / 100 - 1);
+	return latencies && latencies->len ? sorted_percentile(latencies, percent) : NO_VALUE;
 }
 
 static void append_cell(struct table *table, struct time_range times, int64_t disk,

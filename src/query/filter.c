@@ -1,10 +1,14 @@
 #include "query/filter.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 
 #include "base/sorted.h"
 #include "base/text.h"
 #include "tables/code.h"
+#include "tables/logged/field_columns.h"
 
 enum outcome {
 	BELOW = 1,
@@ -38,7 +42,8 @@ struct filter {
 	char *text;
 	int64_t number;
 	GRegex *regex;
-	uint8_t *text_outcomes; /* by string id; 0 until it is worked out */
+	long double real;      /* for a field; NAN if the text is no number */
+	GArray *text_outcomes; /* of bytes, by string id; 0 until it is worked out */
 	bool *path_matches;
 };
 
@@ -46,7 +51,7 @@ static void filter_free(struct filter *filter)
 {
 	g_free(filter->text);
 	g_clear_pointer(&filter->regex, g_regex_unref);
-	g_free(filter->text_outcomes);
+	g_clear_pointer(&filter->text_outcomes, g_array_unref);
 	g_free(filter->path_matches);
 	g_free(filter);
 }
@@ -57,19 +62,51 @@ static enum outcome outcome_of(int order)
 	return order < 0 ? BELOW : order > 0 ? ABOVE : EQUAL;
 }
 
-static enum outcome compare_text(struct filter *filter, int64_t id)
+static enum outcome compare_raw(const struct filter *filter, const char *raw)
 {
-	uint8_t *outcome = &filter->text_outcomes[id];
-
-	if (*outcome)
-		return *outcome;
 	/* As JSON shows it, so that a name can be pasted back. */
-	g_autofree char *text = g_utf8_make_valid(model_text(filter->model, id), -1);
+	g_autofree char *text = g_utf8_make_valid(raw, -1);
 
 	for (char *at = text; filter->column->type == COLUMN_KEYWORD && *at; at++)
 		*at = g_ascii_tolower(*at);
-	*outcome = outcome_of(filter->regex ? !g_regex_match(filter->regex, text, 0, NULL)
-					    : strcmp(text, filter->text));
+	return outcome_of(filter->regex ? !g_regex_match(filter->regex, text, 0, NULL)
+					: strcmp(text, filter->text));
+}
+
+/* Some columns add their text to the pool as they are read. */
+static uint8_t *known_outcome(struct filter *filter, int64_t id)
+{
+	if (id >= filter->text_outcomes->len)
+		g_array_set_size(filter->text_outcomes, string_pool_count(filter->model->strings));
+	return &g_array_index(filter->text_outcomes, uint8_t, id);
+}
+
+static enum outcome compare_text(struct filter *filter, int64_t id)
+{
+	uint8_t *outcome = known_outcome(filter, id);
+
+	return *outcome ?: (*outcome = compare_raw(filter, model_text(filter->model, id)));
+}
+
+/* As numbers if both are, and otherwise as text. A long double holds any 64-bit integer. */
+static enum outcome compare_field(struct filter *filter, int64_t value)
+{
+	struct field_cell cell = field_cell_open(filter->model, value);
+	bool takes_number = !filter->regex && !isnan(filter->real);
+	char digits[24];
+
+	if (cell.kind == KIND_INTEGER && takes_number)
+		return outcome_of(COMPARE((long double)value, filter->real));
+	if (cell.kind == KIND_INTEGER) {
+		snprintf(digits, sizeof(digits), "%" PRId64, value);
+		return compare_raw(filter, digits);
+	}
+	uint8_t *outcome = known_outcome(filter, cell.id);
+
+	if (!*outcome)
+		*outcome = cell.number && takes_number
+				   ? outcome_of(COMPARE(strtold(cell.number, NULL), filter->real))
+				   : compare_raw(filter, cell.text);
 	return *outcome;
 }
 
@@ -99,6 +136,8 @@ static enum outcome compare_value(struct filter *filter, int64_t value)
 	/* What is missing is neither less nor more than anything, but it is different. */
 	if (value == NO_VALUE)
 		return filter->relation->outcomes == (BELOW | ABOVE) ? ABOVE : 0;
+	if (filter->column->type == COLUMN_VALUE)
+		return compare_field(filter, value);
 	return outcome_of(COMPARE(value, filter->number));
 }
 
@@ -134,7 +173,9 @@ static struct error *parse_value(struct filter *filter)
 	const struct relation *relation = filter->relation;
 	bool is_stack = filter->column->type == COLUMN_STACK;
 	bool is_ordering = relation->outcomes != EQUAL && relation->outcomes != (BELOW | ABOVE);
-	bool is_number = !is_stack && !column_is_text(filter->column);
+	bool is_number = !is_stack && !column_is_text(filter->column) &&
+			 filter->column->type != COLUMN_VALUE;
+	char *end;
 	g_autoptr(GError) failure = NULL;
 
 	if ((is_number && relation->is_regex) || (is_stack && is_ordering))
@@ -144,7 +185,9 @@ static struct error *parse_value(struct filter *filter)
 		return parse_number(filter);
 	if (relation->is_regex && !(filter->regex = g_regex_new(filter->text, 0, 0, &failure)))
 		return error_new(ERROR_USAGE, "%s", failure->message);
-	filter->text_outcomes = g_new0(uint8_t, string_pool_count(filter->model->strings));
+	filter->text_outcomes = g_array_new(false, true, 1);
+	filter->real = strtold(filter->text, &end);
+	filter->real = *filter->text && !*end ? filter->real : NAN;
 	if (is_stack)
 		match_paths(filter);
 	return NULL;

@@ -1,6 +1,7 @@
 #include "query/rows.h"
 
 #include "base/sorted.h"
+#include "tables/code.h"
 
 struct ordering {
 	const struct table *table;
@@ -77,6 +78,29 @@ void rows_keep_range(struct rows *rows, struct time_range range)
 	rows->count = kept;
 }
 
+/* By their names, since their ids differ between a trace and a copy of it. */
+static int compare_paths(const struct model *model, int64_t a, int64_t b)
+{
+	while (a != b && MIN(a, b) >= STACK_FIRST_ID) {
+		const struct code_path *first = code_path(model->code, a);
+		const struct code_path *second = code_path(model->code, b);
+		int order = first->function == second->function
+				    ? 0
+				    : strcmp(model_text(model,
+							code_function(model->code, first->function)
+								->label),
+					     model_text(model,
+							code_function(model->code, second->function)
+								->label));
+
+		if (order)
+			return order;
+		a = first->parent;
+		b = second->parent;
+	}
+	return COMPARE(a, b);
+}
+
 static int compare_cells(const struct table *table, const struct column *column, const void *a_row,
 			 const void *b_row)
 {
@@ -85,7 +109,7 @@ static int compare_cells(const struct table *table, const struct column *column,
 
 	if (column_is_text(column))
 		return strcmp(model_text(table->model, a), model_text(table->model, b));
-	return COMPARE(a, b);
+	return column->type == COLUMN_STACK ? compare_paths(table->model, a, b) : COMPARE(a, b);
 }
 
 static int compare_ascending(const void *a, const void *b, void *context)

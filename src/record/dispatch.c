@@ -69,6 +69,11 @@ struct dispatch_news *dispatch_news(struct dispatch *dispatch)
 	return &dispatch->news;
 }
 
+struct stacks *dispatch_stacks(struct dispatch *dispatch)
+{
+	return dispatch->stacks;
+}
+
 void dispatch_begin(struct dispatch *dispatch, int64_t start_ns)
 {
 	if (dispatch->options->flags.events & FLAG_POWER)

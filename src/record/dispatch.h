@@ -23,6 +23,8 @@ struct dispatch_news {
 
 struct dispatch_news *dispatch_news(struct dispatch *dispatch);
 
+struct stacks *dispatch_stacks(struct dispatch *dispatch);
+
 /* Writes the state of what is reported only when it changes. */
 void dispatch_begin(struct dispatch *dispatch, int64_t start_ns);
 

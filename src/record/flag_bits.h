@@ -25,6 +25,11 @@ enum event_flag {
 	FLAG_PERF_COUNTER = 1 << 19,
 	FLAG_MEMINFO = 1 << 20,
 	FLAG_MEMINFO_WS = 1 << 21,
+	/* These have no names. Each says that the session has providers of that kind. */
+	FLAG_PROGRAM_EVENTS = 1 << 22,
+	FLAG_TRACEPOINTS = 1 << 23,
+	FLAG_USDT = 1 << 24,
+	PROVIDER_FLAGS = FLAG_PROGRAM_EVENTS | FLAG_TRACEPOINTS | FLAG_USDT,
 	/* Those that need the programs on every system call. */
 	CALL_FLAGS =
 		FLAG_FILE_IO | FLAG_FILENAME | FLAG_SYSCALL | FLAG_NETWORKTRACE | FLAG_VIRT_ALLOC,

@@ -1,10 +1,16 @@
 #include "record/flags.h"
 
 #include "base/text.h"
+#include "record/providers/spec.h"
 
+#define PROVIDER_ESCAPE ":" /* after a name that would be taken for a flag */
 #define SEPARATORS "+, \t\r\n"
 #define STACKWALK_PREFIX "stackwalk:"
 #define LIFETIMES "PROC_THREAD+LOADER+"
+
+enum {
+	LONGEST_PROVIDER_LIST = 32 << 10
+};
 
 /* clang-format off */
 const struct flag kernel_flags[] = {
@@ -110,7 +116,7 @@ static const struct {
 } implications[] = {
 	/* Nothing can be named without the processes and their code. */
 	{ ~0U, FLAG_PROC_THREAD },
-	{ FLAG_PROFILE, FLAG_LOADER },
+	{ FLAG_PROFILE | FLAG_USDT, FLAG_LOADER },
 	/* An operation and its end are one event here. */
 	{ FLAG_FILE_IO_INIT, FLAG_FILE_IO },
 	{ FLAG_DISK_IO_INIT, FLAG_DISK_IO },
@@ -158,34 +164,134 @@ static bool add_group(struct flag_set *set, const char *name)
 	return false;
 }
 
-static struct error *unknown_flag(const struct flag *table, const char *name)
+static GPtrArray *list_names(const struct flag *table)
 {
-	g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(0, NULL, true);
-	bool is_event = table == kernel_flags;
+	GPtrArray *names = g_ptr_array_new_null_terminated(0, NULL, true);
 
 	for (const struct flag *flag = table; flag->name; flag++)
-		g_ptr_array_add(known, (void *)flag->name);
-	for (const struct flag_group *group = flag_groups; is_event && group->name; group++)
-		g_ptr_array_add(known, (void *)group->name);
-	const char *const *names = (const char *const *)known->pdata;
-	struct error *error = error_unknown_name(is_event ? "flag" : "stackwalk flag", name, names);
-
-	return text_nearest(name, names) ? error
-					 : error_advise(error, "`xlens providers` lists them");
+		g_ptr_array_add(names, (void *)flag->name);
+	for (const struct flag_group *group = flag_groups; table == kernel_flags && group->name;
+	     group++)
+		g_ptr_array_add(names, (void *)group->name);
+	return names;
 }
 
-struct error *flag_set_add_events(struct flag_set *set, const char *list)
+static bool is_like_flag(const struct flag *table, const char *name)
 {
-	g_auto(GStrv) names = g_strsplit_set(list, SEPARATORS, -1);
+	g_autoptr(GPtrArray) names = list_names(table);
 
-	for (char **name = names; *name; name++)
-		if (**name && !add_flag(set, &set->events, kernel_flags, *name) &&
-		    !add_group(set, *name))
-			return unknown_flag(kernel_flags, *name);
+	return !strchr(name, ':') && text_nearest(name, (const char *const *)names->pdata);
+}
+
+static struct error *unknown_flag(const struct flag *table, const char *name)
+{
+	g_autoptr(GPtrArray) names = list_names(table);
+	struct error *error = error_unknown_name(table == kernel_flags ? "flag" : "stackwalk flag",
+						 name, (const char *const *)names->pdata);
+
+	if (!is_like_flag(table, name))
+		error_advise(error, "`xlens providers` lists them");
+	if (table == kernel_flags)
+		error_advise(error, "if it is a provider, write %.80s" PROVIDER_ESCAPE, name);
+	return error;
+}
+
+static void imply(struct flag_set *set)
+{
 	for (size_t i = 0; i < G_N_ELEMENTS(implications); i++)
 		if (set->events & implications[i].flags)
 			set->events |= implications[i].implied;
+}
+
+static struct error *add_provider(struct flag_set *set, const char *text,
+				  struct known_providers *known)
+{
+	static const unsigned kind_flags[] = { [PROVIDER_OF_PROGRAM] = FLAG_PROGRAM_EVENTS,
+					       [PROVIDER_TRACEPOINT] = FLAG_TRACEPOINTS,
+					       [PROVIDER_USDT] = FLAG_USDT };
+	g_auto(GStrv) earlier = g_strsplit(set->providers ?: "", "+", -1);
+	g_autoptr(GString) list = g_string_new(NULL);
+	AUTO_SPEC spec;
+
+	TRY(provider_spec_parse(text, known, &spec));
+	g_autofree char *formatted = provider_spec_format(&spec);
+
+	for (char **each = earlier; *each; each++)
+		if (spec.probe
+			    ? !g_str_equal(*each, formatted)
+			    : strcspn(*each, ":") != strlen(spec.name) ||
+				      g_ascii_strncasecmp(*each, spec.name, strlen(spec.name)) != 0)
+			g_string_append_printf(list, "%s+", *each);
+	g_string_append(list, formatted);
+	g_string_append(list, is_like_flag(kernel_flags, formatted) ? PROVIDER_ESCAPE : "");
+	if (list->len > LONGEST_PROVIDER_LIST || strchr(formatted, '+'))
+		return error_new(ERROR_USAGE,
+				 list->len > LONGEST_PROVIDER_LIST
+					 ? "the providers come to over 32 KB, the limit"
+					 : "a provider whose name has a + goes by its GUID");
+	g_free(set->providers);
+	set->providers = g_strdup(list->str);
+	set->events |= kind_flags[spec.kind] | (spec.takes_stacks ? FLAG_LOADER : 0);
+	imply(set);
 	return NULL;
+}
+
+struct error *flag_set_add_provider(struct flag_set *set, const char *text)
+{
+	AUTO(known_providers) *known = known_providers_new();
+
+	return add_provider(set, text, known);
+}
+
+static struct error *add_word(struct flag_set *set, const char *word, struct known_providers *known)
+{
+	struct guid guid;
+
+	if (!*word || add_flag(set, &set->events, kernel_flags, word) || add_group(set, word))
+		return NULL;
+	bool is_bare = !strpbrk(word, ":*{") && !guid_parse(word, &guid);
+
+	if (is_bare && (set->is_for_kernel || is_like_flag(kernel_flags, word)) &&
+	    !known_providers_find(known, word))
+		return unknown_flag(kernel_flags, word);
+	return add_provider(set, word, known);
+}
+
+/* Spaces are part of a provider's name, unless every word is a flag or has colons of its own. */
+static struct error *add_item(struct flag_set *set, char *item, struct known_providers *known)
+{
+	g_auto(GStrv) words = g_strsplit_set(g_strstrip(item), " \t", -1);
+	bool is_list = true;
+
+	for (char **word = words; *word; word++)
+		is_list &= !**word || strchr(*word, ':') || is_like_flag(kernel_flags, *word);
+	if (!is_list)
+		return add_word(set, item, known);
+	for (char **word = words; *word; word++)
+		TRY(add_word(set, *word, known));
+	return NULL;
+}
+
+/* A comma separates too, but not inside parentheses, and not among a provider's properties. */
+struct error *flag_set_add_events(struct flag_set *set, const char *list)
+{
+	g_autoptr(GRegex) separator =
+		g_regex_new("\\([^()+]*\\)(*SKIP)(*FAIL)|[+\\r\\n]|,(?! *(?:stack|t?sid)\\b)",
+			    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+	g_auto(GStrv) items = g_regex_split(separator, list, 0);
+	AUTO(known_providers) *known = known_providers_new();
+
+	for (char **item = items; item && *item; item++)
+		TRY(add_item(set, *item, known));
+	imply(set);
+	return NULL;
+}
+
+char *flag_set_format_events(const struct flag_set *set)
+{
+	g_autofree char *flags = flags_format(kernel_flags, set->events);
+
+	return g_strjoin("+", flags, set->providers, NULL);
 }
 
 static bool add_numbered_stack(struct flag_set *set, const char *name)

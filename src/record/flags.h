@@ -32,11 +32,19 @@ struct flag_set {
 	unsigned events;
 	unsigned stacks;
 	char *left_out; /* names that were asked for but are not recorded, joined by '+'; or NULL */
+	char *providers;    /* as providers/spec.h has them, joined by '+'; or NULL */
+	bool is_for_kernel; /* xperf's kernel logger, where a bare unknown word is no provider */
 };
 
 /* Both add a list of names, in any case, joined by '+', commas or spaces. */
 struct error *flag_set_add_events(struct flag_set *set, const char *list);
 struct error *flag_set_add_stacks(struct flag_set *set, const char *list);
+
+/* One provider, whatever its name. It replaces an earlier one of that name. */
+struct error *flag_set_add_provider(struct flag_set *set, const char *text);
+
+/* As flag_set_add_events() takes them. */
+char *flag_set_format_events(const struct flag_set *set);
 
 /* Makes the two lists agree, once both are in. Returns the stackwalk flags that it dropped. */
 unsigned flag_set_settle(struct flag_set *set);

@@ -105,6 +105,10 @@ static struct error *check_triggers(const struct recording_options *options)
 	if (options->triggers.cpu_percent > 0 && !(options->flags.events & FLAG_PROFILE))
 		return error_new(ERROR_USAGE,
 				 "--save-on-cpu needs the flag PROFILE; add it to --events");
+	if (options->triggers.event_count && !options->flags.providers)
+		return error_new(
+			ERROR_USAGE,
+			"--save-on-event and --save-on-region need a provider; add it to --events");
 	return NULL;
 }
 
@@ -119,7 +123,8 @@ struct error *recording_options_check(struct recording_options *options)
 			"this version records none of %s; `xlens providers` lists what it does",
 			flags->left_out);
 	if (!flags->events)
-		return error_new(ERROR_USAGE, "no flag is named; `xlens providers` lists them");
+		return error_new(ERROR_USAGE,
+				 "no flag or provider is named; `xlens providers` lists them");
 	TRY(interval_check(options->interval_ns));
 	TRY(check_triggers(options));
 	return check_storage(options);
@@ -140,6 +145,8 @@ struct recording_options recording_options_copy(const struct recording_options *
 
 	copy.name = g_strdup(options->name);
 	copy.flags.left_out = g_strdup(options->flags.left_out);
+	copy.flags.providers = g_strdup(options->flags.providers);
+	copy.program = g_strdup(options->program);
 	copy.scope.cgroup = g_strdup(options->scope.cgroup);
 	copy.path = g_strdup(options->path);
 	return copy;
@@ -149,6 +156,8 @@ void recording_options_clear(struct recording_options *options)
 {
 	g_free(options->name);
 	g_free(options->flags.left_out);
+	g_free(options->flags.providers);
+	g_free(options->program);
 	g_free(options->scope.cgroup);
 	g_free(options->path);
 }

@@ -36,6 +36,11 @@ struct trigger_options {
 	unsigned stall_count;
 	char marks[MOST_TRIGGERS][MARK_PATTERN_BYTES];
 	unsigned mark_count;
+	struct event_trigger {
+		char name[MARK_PATTERN_BYTES]; /* with or without its provider's and a colon */
+		int64_t limit_ns;	       /* of a region; 0 for an event */
+	} events[2 * MOST_TRIGGERS];
+	unsigned event_count;
 	double cpu_percent; /* 0 for no such trigger */
 	int64_t cpu_window_ns;
 
@@ -46,7 +51,8 @@ struct trigger_options {
 
 static inline bool has_triggers(const struct trigger_options *triggers)
 {
-	return triggers->stall_count || triggers->mark_count || triggers->cpu_percent > 0;
+	return triggers->stall_count || triggers->mark_count || triggers->event_count ||
+	       triggers->cpu_percent > 0;
 }
 
 /* xperf's way to give a size. Each is 0 unless it was given. */
@@ -66,6 +72,8 @@ struct recording_options {
 	unsigned idle_stacks; /* stackwalk flags that were asked for without their events */
 	bool checks_stacks;   /* each remembered stack is walked afresh too */
 	struct scope scope;
+	char *program;	      /* of the command, if there is one and it can be found */
+	uint32_t command_pid; /* if that is in scope, and has yet to start */
 	int64_t interval_ns;
 	int64_t duration_ns; /* 0: until it is stopped */
 	bool is_paused;	     /* at the start */

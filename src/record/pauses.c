@@ -10,7 +10,7 @@ static void write_change(struct pauses *pauses, bool is_paused, int64_t time_ns)
 	if (is_paused == pauses->is_paused)
 		return;
 	pauses->is_paused = is_paused;
-	pauses->last_ns = time_ns;
+	pauses->last_ns = pauses->written_ns[pauses->written_count++ % GATE_CHANGES] = time_ns;
 	pauses->resumed_ns = is_paused ? pauses->resumed_ns : time_ns;
 	trace_write(pauses->writer, EVENT_PAUSE, time_ns, [PAUSE_IS_PAUSED] = is_paused);
 }
@@ -41,4 +41,20 @@ bool pauses_write_new(struct pauses *pauses)
 		has_resumed |= number % 2 == 0;
 	}
 	return has_resumed;
+}
+
+bool pauses_search(const struct pauses *pauses, int64_t time_ns)
+{
+	uint64_t high = pauses->written_count;
+	uint64_t low = high - MIN(high, GATE_CHANGES);
+
+	while (low < high) {
+		uint64_t middle = low + (high - low) / 2;
+
+		if (pauses->written_ns[middle % GATE_CHANGES] <= time_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low % 2;
 }

@@ -8,7 +8,7 @@
 #include "base/invoker.h"
 #include "base/packet.h"
 #include "base/threads.h"
-#include "provider/protocol.h"
+#include "provider/sessions/protocol.h"
 
 #define LONGEST_DRAIN_NS (100 * NS_PER_MS)
 

@@ -10,6 +10,7 @@
 #include "record/pauses.h"
 #include "record/processes/processes.h"
 #include "record/programs.h"
+#include "record/providers/providers.h"
 #include "record/session_event.h"
 #include "record/sources/io/faults.h"
 #include "record/sources/lifetimes.h"
@@ -21,6 +22,7 @@
 #define LONGEST_ROUND_NS (100 * NS_PER_MS)
 #define CENSUS_WAITS_FOR_ROOM_NS (400 * NS_PER_MS)
 #define CATCH_UP_WITHIN_NS NS_PER_S
+#define STATE_WITHIN_NS (2 * NS_PER_S)
 #define FINISH_STACKS_WITHIN_NS (500 * NS_PER_MS)
 
 enum {
@@ -30,6 +32,8 @@ enum {
 	JIT_TICK_MS = 20,
 	/* A program does not say when it resumes, and the census should follow soon. */
 	PAUSED_TICK_MS = 10,
+	/* Nor does it say when its buffers are filling. */
+	LOGGING_TICK_MS = 10,
 	URGENT_TICK_MS = 1,
 	/*
 	 * Urgent ones after a new program's exec, to open its libraries even if it is gone at once.
@@ -40,6 +44,7 @@ enum {
 	CENSUS_COST_SHARE = 10, /* they take at most one part in this of the time */
 	MARK_STACK_TRIES = 50,
 	MARK_STACK_PAUSE_US = 100,
+	STATE_PAUSE_US = 2000,
 };
 
 struct recorder {
@@ -59,6 +64,9 @@ struct recorder {
 	struct names *names;
 	struct change_queue *changes;
 	struct losses *losses;
+	struct providers *providers; /* may be NULL */
+	struct record next; /* taken from the rings, if it has an event, but not yet written */
+	bool are_programs_busy;
 	bool is_behind; /* the last round ran out of time */
 	bool has_gap;	/* the last round found one */
 	bool needs_census;
@@ -77,7 +85,17 @@ struct recorder {
 
 static void on_lifetime(void *context, const struct lifetime_record *record, size_t size)
 {
-	lifetime_queue(record, size, ((struct recorder *)context)->changes);
+	struct recorder *recorder = context;
+
+	if (record->kind != LIFETIME_KNOCK)
+		lifetime_queue(record, size, recorder->changes);
+	if (recorder->providers)
+		providers_note_lifetime(recorder->providers, record);
+}
+
+static struct apps *apps_of(const struct recorder *recorder)
+{
+	return recorder->providers ? providers_apps(recorder->providers) : NULL;
 }
 
 static void read_changes(struct recorder *recorder)
@@ -95,13 +113,59 @@ static bool is_guess_from_pause(const struct recorder *recorder, const struct ev
 	       (int64_t)event->time_ns < recorder->pauses.resumed_ns;
 }
 
+static void advance(struct recorder *recorder, int64_t time_ns)
+{
+	processes_advance(recorder->processes, recorder->read_ns = time_ns);
+}
+
+/* True if that took long. */
+static bool write_record(struct recorder *recorder)
+{
+	struct record record = recorder->next;
+
+	recorder->next.event = NULL;
+	advance(recorder, (int64_t)record.event->time_ns);
+	if (is_of_probe(record.event))
+		providers_write_record(recorder->providers, &record);
+	else if (!is_guess_from_pause(recorder, record.event))
+		dispatch_record(recorder->dispatch, &record);
+	return record.capture;
+}
+
+/* The kernel's events and the programs', merged by time. False if the round has to end early. */
+static bool write_events(struct recorder *recorder, struct apps *apps, int64_t began_ns)
+{
+	struct event_rings *rings = probes_event_rings(recorder->probes);
+	uint64_t chunks = trace_writer_totals(recorder->writer).chunks;
+	bool may_have_records = true;
+
+	for (unsigned count = 1;; count++) {
+		int64_t logged_ns = apps ? apps_next_ns(apps) : INT64_MAX;
+		bool took_long;
+
+		if (!recorder->next.event && may_have_records)
+			may_have_records = event_rings_next(rings, began_ns, &recorder->next);
+		if (recorder->next.event && (int64_t)recorder->next.event->time_ns < logged_ns) {
+			took_long = write_record(recorder);
+		} else if (logged_ns != INT64_MAX) {
+			advance(recorder, MAX(logged_ns, recorder->read_ns));
+			took_long = apps_write_next(apps);
+		} else {
+			return true;
+		}
+		/* Even in a flood a round ends, so that requests and the file get a turn. */
+		if ((took_long || count % EVENTS_PER_TIME_CHECK == 0) &&
+		    (clock_now_ns() - began_ns > LONGEST_ROUND_NS ||
+		     trace_writer_totals(recorder->writer).chunks != chunks))
+			return false;
+	}
+}
+
 /* Each event must meet its process as it was then, so it goes between the changes around it. */
 void recorder_read(struct recorder *recorder)
 {
-	struct event_rings *rings = probes_event_rings(recorder->probes);
+	struct apps *apps = apps_of(recorder);
 	int64_t began_ns = clock_now_ns();
-	uint64_t chunks = trace_writer_totals(recorder->writer).chunks;
-	struct record record;
 
 	if (recorder->start_ns && pauses_write_new(&recorder->pauses))
 		recorder->needs_census |= !!(recorder->options->flags.events & FLAG_CSWITCH);
@@ -110,21 +174,13 @@ void recorder_read(struct recorder *recorder)
 	/* Before the events around a gap, so that no prefix of the file has those without it. */
 	recorder->has_gap = losses_write_gaps(recorder->losses);
 	recorder->needs_census |= recorder->has_gap;
-	recorder->is_behind = dispatch_news(recorder->dispatch)->has_met_jit = false;
-	for (unsigned count = 1; !recorder->is_behind && event_rings_next(rings, began_ns, &record);
-	     count++) {
-		processes_advance(recorder->processes, (int64_t)record.event->time_ns);
-		recorder->read_ns = (int64_t)record.event->time_ns;
-		if (!is_guess_from_pause(recorder, record.event))
-			dispatch_record(recorder->dispatch, &record);
-		/* Even in a flood a round ends, so that requests and the file get a turn. */
-		if (record.capture || count % EVENTS_PER_TIME_CHECK == 0)
-			recorder->is_behind =
-				clock_now_ns() - began_ns > LONGEST_ROUND_NS ||
-				trace_writer_totals(recorder->writer).chunks != chunks;
-	}
+	dispatch_news(recorder->dispatch)->has_met_jit = false;
+	if (apps)
+		apps_begin_round(apps, began_ns);
+	recorder->is_behind = !write_events(recorder, apps, began_ns);
+	recorder->are_programs_busy = apps && apps_end_round(apps);
 	if (!recorder->is_behind)
-		processes_advance(recorder->processes, recorder->read_ns = began_ns);
+		advance(recorder, began_ns);
 	namer_dispatch(recorder->namer);
 }
 
@@ -209,6 +265,8 @@ static unsigned next_tick_ms(const struct recorder *recorder)
 	if (recorder->pauses.is_paused && recorder->programs &&
 	    programs_are_connected(recorder->programs))
 		return PAUSED_TICK_MS;
+	if (recorder->are_programs_busy)
+		return LOGGING_TICK_MS;
 	return dispatch_news(recorder->dispatch)->has_met_jit ? JIT_TICK_MS : TICK_MS;
 }
 
@@ -269,6 +327,12 @@ static struct error *open_sources(struct recorder *recorder)
 	TRY(names_open(probes_name_channel(recorder->probes), recorder->writer, &recorder->names));
 	recorder->dispatch = dispatch_new(options, recorder->writer, recorder->probes,
 					  recorder->processes, recorder->namer, recorder->names);
+	if (options->flags.events & PROVIDER_FLAGS)
+		TRY(providers_open(
+			options,
+			(struct sink){ recorder->writer, recorder->probes, recorder->processes,
+				       dispatch_stacks(recorder->dispatch), &recorder->pauses },
+			&recorder->providers));
 	return watch_rings(recorder);
 }
 
@@ -321,6 +385,8 @@ struct error *recorder_start(const struct recording_options *options, struct tra
 	machine_describe(recorder->writer, recorder->start_ns);
 	dispatch_begin(recorder->dispatch, recorder->start_ns);
 	pauses_write_new(&recorder->pauses);
+	if (recorder->providers)
+		providers_begin(recorder->providers);
 	recorder->programs =
 		programs_listen(&options->scope, recorder->probes, on_program_mark, recorder);
 	TRY(trace_writer_flush(recorder->writer));
@@ -331,6 +397,7 @@ struct error *recorder_start(const struct recording_options *options, struct tra
 static void close_sources(struct recorder *recorder)
 {
 	g_clear_pointer(&recorder->programs, programs_free);
+	g_clear_pointer(&recorder->providers, providers_free);
 	g_clear_handle_id(&recorder->tick, g_source_remove);
 	g_clear_handle_id(&recorder->wake_watch, g_source_remove);
 	fd_close(&recorder->wake_fd);
@@ -388,15 +455,43 @@ void recorder_set_paused(struct recorder *recorder, bool is_paused)
 	on_tick(recorder);
 }
 
+/* True if records of processes were among them. */
+static bool write_losses(struct recorder *recorder, int64_t now_ns)
+{
+	if (apps_of(recorder))
+		apps_write_losses(apps_of(recorder), now_ns);
+	return losses_write_counts(recorder->losses, now_ns);
+}
+
+struct providers *recorder_providers(const struct recorder *recorder)
+{
+	return recorder->providers;
+}
+
+unsigned recorder_await_states(struct recorder *recorder)
+{
+	int64_t deadline_ns = clock_now_ns() + STATE_WITHIN_NS;
+	struct apps *apps = apps_of(recorder);
+
+	while (apps && apps_count_unanswered(apps) && clock_now_ns() < deadline_ns) {
+		g_usleep(recorder->is_behind ? 0 : STATE_PAUSE_US);
+		recorder_read(recorder);
+		recorder->between_rounds(recorder->context);
+	}
+	return apps ? apps_count_unanswered(apps) : 0;
+}
+
 void recorder_tidy(struct recorder *recorder)
 {
 	recorder_read(recorder);
 	dispatch_write_counts(recorder->dispatch, recorder->read_ns, recorder->pauses.is_paused);
-	if (losses_write_counts(recorder->losses, clock_now_ns()) || recorder->has_lost_lifetimes)
+	if (write_losses(recorder, clock_now_ns()) || recorder->has_lost_lifetimes)
 		processes_recover(recorder->processes);
 	recorder->has_lost_lifetimes = false;
 	processes_tidy(recorder->processes);
 	dispatch_age_names(recorder->dispatch);
+	if (recorder->providers)
+		providers_tidy(recorder->providers);
 }
 
 void recorder_catch_up(struct recorder *recorder)
@@ -404,7 +499,7 @@ void recorder_catch_up(struct recorder *recorder)
 	if (recorder->programs)
 		programs_drain(recorder->programs);
 	read_up_to_now(recorder);
-	recorder->has_lost_lifetimes |= losses_write_counts(recorder->losses, recorder->read_ns);
+	recorder->has_lost_lifetimes |= write_losses(recorder, recorder->read_ns);
 	recorder_catch_up_names(recorder);
 }
 
@@ -421,6 +516,8 @@ void recorder_finish(struct recorder *recorder)
 	g_clear_pointer(&recorder->programs, programs_free);
 	if (recorder->sampler)
 		sampler_stop(recorder->sampler);
+	if (apps_of(recorder))
+		apps_stop(apps_of(recorder));
 	int64_t end_ns = clock_now_ns();
 
 	probes_set_recording(recorder->probes, false);
@@ -430,7 +527,7 @@ void recorder_finish(struct recorder *recorder)
 		if (clock_now_ns() - end_ns > FINISH_STACKS_WITHIN_NS)
 			dispatch_hurry(recorder->dispatch);
 	}
-	losses_write_counts(recorder->losses, end_ns);
+	write_losses(recorder, end_ns);
 	dispatch_finish(recorder->dispatch, end_ns, recorder->pauses.is_paused);
 	processes_catch_up(recorder->processes);
 	/* So that a kill during the wait for names loses no event. A failure shows at the close. */
@@ -466,6 +563,8 @@ void recorder_hold(const struct recorder *recorder, struct holdings *holdings)
 	processes_hold(recorder->processes, holdings);
 	namer_hold(recorder->namer, holdings);
 	dispatch_hold(recorder->dispatch, holdings);
+	if (recorder->providers)
+		providers_hold(recorder->providers, holdings);
 }
 
 void recorder_forget(struct recorder *recorder, const struct definition_set *kept)
@@ -476,9 +575,12 @@ void recorder_forget(struct recorder *recorder, const struct definition_set *kep
 
 struct recorder_status recorder_status(const struct recorder *recorder)
 {
+	const struct apps *apps = apps_of(recorder);
+
 	return (struct recorder_status){
 		.start_ns = recorder->start_ns,
 		.read_ns = recorder->read_ns,
+		.logged_ns = MIN(recorder->read_ns, apps ? apps_horizon_ns(apps) : INT64_MAX),
 		.buffer_bytes = probes_buffer_bytes(recorder->probes),
 		.free_buffer_bytes = event_rings_free_bytes(probes_event_rings(recorder->probes)),
 		.is_paused = recorder->pauses.gate->change_count % 2,

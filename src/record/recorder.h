@@ -23,6 +23,13 @@ void recorder_mark(struct recorder *recorder, int64_t time_ns, uint32_t tid, con
 
 void recorder_set_paused(struct recorder *recorder, bool is_paused);
 
+/* NULL if the session has none. */
+struct providers *recorder_providers(const struct recorder *recorder);
+
+/* Records for a little while, until the providers that were asked have logged their state. Returns
+ * how many have not. */
+unsigned recorder_await_states(struct recorder *recorder);
+
 /* The samples from now on. The caller then changes the options to match. */
 struct error *recorder_set_interval(struct recorder *recorder, int64_t interval_ns);
 
@@ -52,7 +59,8 @@ void recorder_forget(struct recorder *recorder, const struct definition_set *kep
 
 struct recorder_status {
 	int64_t start_ns;
-	int64_t read_ns; /* the events up to this time have been written; at last, the end */
+	int64_t read_ns;   /* the events up to this time have been written; at last, the end */
+	int64_t logged_ns; /* the same for the events of programs, which can be behind */
 	uint64_t buffer_bytes;
 	uint64_t free_buffer_bytes;
 	bool is_paused;

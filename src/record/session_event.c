@@ -28,5 +28,6 @@ void session_event_write(struct trace_writer *writer, const struct recording_opt
 		    [SESSION_WALL_CLOCK] = start_ns - clock_convert_ns(CLOCK_REALTIME, 0),
 		    [SESSION_BOOT_ID] = trace_write_string(writer, boot_id),
 		    [SESSION_RECORDER] = trace_write_string(writer, "xlens " XLENS_VERSION),
+		    [SESSION_PROVIDERS] = trace_write_string(writer, options->flags.providers),
 		    [SESSION_PID_NAMESPACE] = (uint32_t) namespace.st_ino);
 }

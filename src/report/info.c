@@ -95,17 +95,6 @@ static void write_json(FILE *out, const struct section *sections, const struct r
 	json_end_object(json);
 }
 
-static char *format_fact(const struct rows *rows, size_t row, const struct column *column)
-{
-	int64_t value = rows_get(rows, row, column);
-	GString *text =
-		g_string_new(column_is_text(column) ? model_text(rows->table->model, value) : "");
-
-	if (!column_is_text(column))
-		sheet_append_number(text, column->type, value);
-	return g_string_free(text, false);
-}
-
 static void write_csv(const struct report_request *request, const struct section *sections)
 {
 	struct model *model = request->model;
@@ -115,7 +104,8 @@ static void write_csv(const struct report_request *request, const struct section
 		for (size_t row = 0; row < section->rows->count; row++) {
 			for (const struct column *column = section->rows->table->columns;
 			     column->name; column++) {
-				g_autofree char *value = format_fact(section->rows, row, column);
+				g_autofree char *value =
+					sheet_format_cell(section->rows, row, column);
 
 				table_append(table, model_intern(model, section->name),
 					     model_intern(model, column->name),
@@ -135,7 +125,7 @@ static void write_text_section(FILE *out, const struct section *section)
 		return;
 	}
 	for (const struct column *column = section->rows->table->columns; column->name; column++) {
-		g_autofree char *value = format_fact(section->rows, 0, column);
+		g_autofree char *value = sheet_format_cell(section->rows, 0, column);
 		g_autofree char *printable = text_printable(value);
 
 		if (*printable)

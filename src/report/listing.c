@@ -25,7 +25,8 @@ struct error *listing_write(const struct report_request *request, const struct t
 	/*
 	 * A listing of some samples, such as the cut ones, says nothing of the quality of the rest.
 	 */
-	quality_warn(request,
-		     type == &samples_table && !request->selection.conditions ? rows : NULL);
+	bool is_judged = type == &samples_table || type == &events_table;
+
+	quality_warn(request, is_judged && !request->selection.conditions ? rows : NULL);
 	return NULL;
 }

@@ -7,6 +7,7 @@
 #include "query/functions.h"
 #include "query/group.h"
 #include "report/description.h"
+#include "report/event_views.h"
 #include "report/formats/json.h"
 #include "report/io_views.h"
 #include "report/quality.h"
@@ -95,8 +96,9 @@ static void write_text(const struct overview *overview)
 	g_autofree char *slow =
 		slow_interrupts_format(overview->slow_interrupts, request->screen_columns);
 	g_autofree char *io = io_summarise(request);
+	g_autofree char *events = events_summarise(request);
 	int spare = (int)request->screen_lines - FIXED_LINES - (int)count_lines(quality) -
-		    (int)count_lines(slow) - (int)count_lines(io);
+		    (int)count_lines(slow) - (int)count_lines(io) - (int)count_lines(events);
 	size_t room = (size_t)CLAMP(spare, FEWEST_ROWS, MOST_ROWS);
 	struct sheet processes = { overview->processes,
 				   MIN(overview->processes->count, room * 2 / 5), process_columns,
@@ -113,7 +115,7 @@ static void write_text(const struct overview *overview)
 		fputc('\n', request->out);
 		text_table_write(request->out, &functions);
 	}
-	fprintf(request->out, "\n%s%s%s", io, slow, quality);
+	fprintf(request->out, "\n%s%s%s%s", events, io, slow, quality);
 }
 
 static void write_json(const struct overview *overview)

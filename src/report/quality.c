@@ -6,6 +6,7 @@
 #include "query/filter.h"
 #include "query/group.h"
 #include "report/description.h"
+#include "report/event_views.h"
 #include "report/io_quality.h"
 #include "report/schedule_quality.h"
 #include "tables/code.h"
@@ -34,17 +35,25 @@ void quality_add(struct table *table, const char *name, int64_t count, bool is_w
 		     model_intern(table->model, message), model_intern(table->model, remedy));
 }
 
-int64_t quality_lost_events(struct model *model)
+static int64_t count_losses(struct model *model, const char *condition)
 {
 	AUTO(rows) *losses = query_range(model, &losses_table, ALL_TIME);
 
-	error_free(rows_keep_where(losses, "kind!=stacks"));
+	error_free(rows_keep_where(losses, condition));
 	return rows_sum(losses, "lost");
+}
+
+int64_t quality_lost_events(struct model *model)
+{
+	return count_losses(model, "kind!=stacks");
 }
 
 static void assess_file(struct table *table)
 {
 	int64_t lost = quality_lost_events(table->model);
+	int64_t oversized = count_losses(table->model, "kind=oversized");
+	g_autofree char *too_large =
+		g_strdup_printf("Of those, too large to record: %" PRId64 ".", oversized);
 	const struct trace_summary *summary = trace_summary(table->model->trace);
 	g_autofree char *losses = g_strdup_printf("Lost events: %" PRId64 ".", lost);
 	g_autofree char *damage =
@@ -57,16 +66,17 @@ static void assess_file(struct table *table)
 	if (summary->damaged_chunks)
 		quality_add(table, "damaged_chunks", summary->damaged_chunks, true, damage,
 			    "Their events are missing; copy the file again if you can.");
-	quality_add(table, "lost_events", lost, lost > 0, losses, lost ? OVERLOAD_REMEDY : NULL);
+	quality_add(table, "lost_events", lost, lost > 0, losses,
+		    lost > oversized ? OVERLOAD_REMEDY : NULL);
+	if (oversized)
+		quality_add(table, "oversized_events", oversized, true, too_large,
+			    "An event has at most 65,535 bytes and 128 fields.");
 }
 
 /* Stacks are given up first, so they can be lost where no event is. */
 static void assess_lost_stacks(struct table *table)
 {
-	AUTO(rows) *losses = query_range(table->model, &losses_table, ALL_TIME);
-
-	error_free(rows_keep_where(losses, "kind=stacks"));
-	int64_t lost = rows_sum(losses, "lost");
+	int64_t lost = count_losses(table->model, "kind=stacks");
 	g_autofree char *message =
 		g_strdup_printf("Events that lost their stacks: %" PRId64 ".", lost);
 
@@ -228,6 +238,8 @@ struct rows *quality_assess(struct model *model, const struct rows *rows)
 		schedule_quality_of_spans(table, rows);
 	if (rows && table_column(rows->table, "path_cut"))
 		io_quality_assess(table, rows);
+	if (rows && table_column(rows->table, "fields"))
+		events_assess(table, rows);
 	if (rows && rows->count && table_column(rows->table, "stack_root")) {
 		assess_stacks(table, rows);
 		assess_guesses(table, rows);

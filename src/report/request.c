@@ -15,8 +15,8 @@ struct error *report_select(const struct report_request *request, const struct t
 		request->warn(message);
 	} else if (!(*out)->table->row_count && type->flags && selection.range.to_ns == INT64_MAX) {
 		g_autofree char *message = g_strdup_printf(
-			"the table %s is empty; its rows come from the flag %s, where the machine has such events",
-			type->name, type->flags);
+			"the table %s is empty; its rows come from %s%s, where the machine has such events",
+			type->name, g_ascii_isupper(*type->flags) ? "the flag " : "", type->flags);
 
 		request->warn(message);
 	} else if (!(*out)->count && selection.conditions && *selection.conditions) {

@@ -5,6 +5,7 @@
 #include "query/filter.h"
 #include "query/functions.h"
 #include "query/group.h"
+#include "report/event_views.h"
 #include "report/io_views.h"
 #include "report/outline.h"
 #include "report/overview.h"
@@ -177,6 +178,10 @@ const struct view views[] = {
 	  &allocations_table, view_allocations },
 	{ "counters", { "memory", "perfctrs" }, "the least, greatest and last value of each counter",
 	  &counters_table, view_counters },
+	{ "events", { "providers" }, "how many of each event the providers logged",
+	  &events_table, view_events },
+	{ "regions", { "region" }, "the durations of each region, with percentiles",
+	  &regions_table, view_regions },
 	{ 0 },
 };
 /* clang-format on */

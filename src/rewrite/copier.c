@@ -15,6 +15,7 @@ struct copier {
 	uint32_t *modules;
 	uint32_t *frames;
 	uint32_t *stacks;
+	struct cursor payload;	 /* of the event that was last translated */
 	GArray *path;		 /* of the stacks that are being copied */
 	GHashTable *symbolizers; /* by module, each NULL if it was not found; or NULL */
 };
@@ -208,6 +209,15 @@ void copier_translate(struct copier *copier, struct event *event)
 	const struct field *fields = event_schemas[event->kind].fields;
 	int64_t *values = event->values;
 
+	if (event->kind == EVENT_PROVIDER_EVENT) {
+		copier->payload = bytes_of_value(values[LOGGED_PAYLOAD]);
+		if (copier->scrubber)
+			copier->payload =
+				scrub_payload(copier->scrubber, (uint32_t)values[LOGGED_TYPE],
+					      copier_text(copier, values[LOGGED_TYPE]),
+					      copier->payload, values[LOGGED_HAS_ACTIVITY]);
+		values[LOGGED_PAYLOAD] = (int64_t)cursor_left(&copier->payload);
+	}
 	for (unsigned i = 0; fields[i].name; i++)
 		if (fields[i].type == FIELD_STRING)
 			values[i] = copy_string(copier, values[i], event->kind, i);
@@ -221,10 +231,19 @@ void copier_translate(struct copier *copier, struct event *event)
 		values[PROCESS_UID] = scrub_uid(copier->scrubber, (uint32_t)values[PROCESS_UID]);
 }
 
+void copier_put(struct copier *copier, struct event event)
+{
+	if (event.kind == EVENT_PROVIDER_EVENT)
+		trace_write_with_bytes(copier->writer, event.kind, event.values,
+				       copier->payload.at);
+	else
+		trace_write_values(copier->writer, event.kind, event.values);
+}
+
 void copier_write(struct copier *copier, struct event event)
 {
 	copier_translate(copier, &event);
-	trace_write_values(copier->writer, event.kind, event.values);
+	copier_put(copier, event);
 }
 
 struct event copier_description(const struct copier *copier, enum event_kind kind)

@@ -24,6 +24,11 @@ const char *copier_text(const struct copier *copier, int64_t string);
 
 /* Gives `event` the ids of the trace that is written. */
 void copier_translate(struct copier *copier, struct event *event);
+
+/* Writes the event that was last translated. */
+void copier_put(struct copier *copier, struct event event);
+
+/* Both at once. */
 void copier_write(struct copier *copier, struct event event);
 
 /* The first event of a kind that describes the trace; all zeros if it has none. */

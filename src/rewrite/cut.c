@@ -127,7 +127,7 @@ static void write_event(void *context, const struct event *original)
 	copier_translate(cut->copier, &event);
 	if (cut->lives && event.kind == EVENT_SESSION)
 		event.values[SESSION_SCOPE] = trace_write_string(cut->writer, cut->scope->str);
-	trace_write_values(cut->writer, event.kind, event.values);
+	copier_put(cut->copier, event);
 }
 
 static bool is_in_range(const struct cut *cut, const struct event *event)

@@ -13,7 +13,8 @@ struct merge {
 	struct task_fields fields[EVENT_KIND_COUNT];
 	GHashTable
 		*marks; /* one `xlens mark` reaches every session; this has their times and texts */
-	struct input *input; /* whose events are being listed */
+	struct id_map logged; /* the order of the input that has each, plus one; by time and tid */
+	struct input *input;  /* whose events are being listed */
 };
 
 /* One input's events of one kind. */
@@ -62,6 +63,24 @@ static bool is_repeated_mark(struct merge *merge, const struct input *input,
 				    input_text(input, mark, MARK_TEXT));
 
 	return !g_hash_table_add(merge->marks, key);
+}
+
+/* Each session has providers of its own. An event that several have has one time in them all. */
+static bool is_repeated_event(struct merge *merge, const struct input *input,
+			      const struct event *event)
+{
+	uint64_t time_ns = (uint64_t)(event->values[EVENT_TIME] + input->shift_ns);
+	uint32_t tid = (uint32_t)event->values[LOGGED_TID] + input->pid_shift;
+	bool has_rival = false;
+
+	for (unsigned i = 0; i < input->rivals->len; i++)
+		has_rival |= trace_summary(((struct input *)input->rivals->pdata[i])->trace)
+				     ->rows[EVENT_PROVIDER_EVENT] > 0;
+	uint32_t owner = id_map_get(&merge->logged, time_ns, tid);
+
+	if (has_rival && !owner)
+		id_map_put(&merge->logged, time_ns, tid, input->order + 1);
+	return owner && owner != input->order + 1;
 }
 
 static bool is_left_to_rival(const struct merge *merge, const struct input *input,
@@ -115,6 +134,8 @@ static void write_event(struct merge *merge, const struct input *input, const st
 		is_left_out = is_told_already(merge, input, event);
 	else if (event->kind == EVENT_MARK)
 		is_left_out = is_repeated_mark(merge, input, event);
+	else if (event->kind == EVENT_PROVIDER_EVENT)
+		is_left_out = is_repeated_event(merge, input, event);
 	else if (event->kind <= EVENT_NETWORK_CARD)
 		is_left_out = input->order;
 	else
@@ -278,5 +299,6 @@ struct error *merge_traces(GPtrArray *traces, enum missing_names names, struct t
 	for (enum event_kind kind = EVENT_DISK_DEVICE; kind < EVENT_KIND_COUNT; kind++)
 		if (kind != EVENT_PAUSE)
 			write_kind(&merge, kind);
+	id_map_clear(&merge.logged);
 	return trace_writer_finish(writer, range.to_ns);
 }

@@ -54,8 +54,8 @@ static bool is_whole_system_throughout(const GPtrArray *inputs, const GArray *re
 static void write_session(const GPtrArray *inputs, bool is_whole_system,
 			  struct trace_writer *writer)
 {
-	static const unsigned lists[] = { SESSION_NAME, SESSION_FLAGS, SESSION_LEFT_OUT,
-					  SESSION_STACKS, SESSION_SAMPLER };
+	static const unsigned lists[] = { SESSION_NAME,	  SESSION_FLAGS,   SESSION_LEFT_OUT,
+					  SESSION_STACKS, SESSION_SAMPLER, SESSION_PROVIDERS };
 	const struct input *first = inputs->pdata[0];
 	struct event session = first->session;
 	copier_translate(first->copier, &session);

@@ -1,8 +1,10 @@
 #include "rewrite/scrub.h"
 
+#include "base/encode.h"
 #include "base/id_map.h"
 #include "base/string_pool.h"
 #include "trace/io_words.h"
+#include "trace/logged/value_text.h"
 
 enum {
 	FIRST_UID = 1000
@@ -11,6 +13,9 @@ enum {
 struct scrubber {
 	struct string_pool *seen[TEXT_DIGEST]; /* by role; a stand-in's number is its id here */
 	struct id_map uids;
+	GHashTable *types; /* by their strings */
+	GArray *values;
+	GByteArray *payload;
 };
 
 /* clang-format off */
@@ -22,6 +27,7 @@ static const enum text_role roles[EVENT_KIND_COUNT][EVENT_MAX_FIELDS] = {
 		[SESSION_SCOPE] = TEXT_SCOPE, [SESSION_FLAGS] = TEXT_PUBLIC, [SESSION_LEFT_OUT] = TEXT_PUBLIC,
 		[SESSION_STACKS] = TEXT_PUBLIC, [SESSION_SAMPLER] = TEXT_PUBLIC,
 		[SESSION_BOOT_ID] = TEXT_DIGEST, [SESSION_RECORDER] = TEXT_PUBLIC,
+		[SESSION_PROVIDERS] = TEXT_PUBLIC,
 	},
 	[EVENT_MACHINE] = {
 		[MACHINE_HOST] = TEXT_HOST, [MACHINE_OS] = TEXT_PUBLIC, [MACHINE_KERNEL] = TEXT_PUBLIC,
@@ -55,6 +61,8 @@ static const enum text_role roles[EVENT_KIND_COUNT][EVENT_MAX_FIELDS] = {
 	},
 	[EVENT_ALLOCATION] = { [IO_OP] = TEXT_PUBLIC, [ALLOCATION_CALL] = TEXT_PUBLIC },
 	[EVENT_COUNTER] = { [COUNTER_NAME] = TEXT_PUBLIC },
+	[EVENT_TRIGGER] = { [TRIGGER_NAME] = TEXT_PUBLIC },
+	[EVENT_PROVIDER_EVENT] = { [LOGGED_TYPE] = TEXT_PUBLIC },
 };
 
 static const char *const labels[] = {
@@ -74,6 +82,9 @@ struct scrubber *scrubber_new(void)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(scrubber->seen); i++)
 		scrubber->seen[i] = string_pool_new();
+	scrubber->types = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)event_type_free);
+	scrubber->values = value_buffer_new();
+	scrubber->payload = g_byte_array_new();
 	return scrubber;
 }
 
@@ -82,6 +93,9 @@ void scrubber_free(struct scrubber *scrubber)
 	for (size_t i = 0; i < G_N_ELEMENTS(scrubber->seen); i++)
 		string_pool_free(scrubber->seen[i]);
 	id_map_clear(&scrubber->uids);
+	g_hash_table_unref(scrubber->types);
+	g_array_unref(scrubber->values);
+	g_byte_array_unref(scrubber->payload);
 	g_free(scrubber);
 }
 
@@ -150,6 +164,57 @@ char *scrub_text(struct scrubber *scrubber, enum text_role role, const char *tex
 	default:
 		return stand_in(scrubber, role, "text", text);
 	}
+}
+
+static bool is_private(const struct event_field *field)
+{
+	return !value_type_width(field->type) || field->format == SHOWN_AS_IPV4;
+}
+
+/* What has a length elsewhere keeps it, and is blanked. */
+static void scrub_value(struct scrubber *scrubber, const struct value *value)
+{
+	const struct event_field *field = value->field;
+	size_t size = cursor_left(&value->bytes);
+	GByteArray *out = scrubber->payload;
+
+	if ((field->type == VALUE_STRING || field->type == VALUE_WIDE_STRING) &&
+	    !field->length.kind) {
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		value_append(text, value);
+		g_autofree char *replacement = scrub_text(scrubber, TEXT_PRIVATE, text->str);
+
+		for (const char *at = replacement; *at; at++)
+			encode_le(out, (uint8_t)*at, field->type == VALUE_STRING ? 1 : 2);
+		return;
+	}
+	for (size_t i = 0; i < size; i++) /* a SID's second byte gives its size */
+		encode_le(out, field->type == VALUE_SID && i < 2 ? value->bytes.at[i] : 0, 1);
+}
+
+struct cursor scrub_payload(struct scrubber *scrubber, uint32_t id, const char *type,
+			    struct cursor stored, bool has_activity)
+{
+	struct event_type *parsed = g_hash_table_lookup(scrubber->types, GUINT_TO_POINTER(id));
+	GByteArray *out = g_byte_array_set_size(scrubber->payload, 0);
+
+	if (!parsed)
+		g_hash_table_insert(scrubber->types, GUINT_TO_POINTER(id),
+				    parsed = event_type_parse(type));
+	struct values values =
+		payload_decode(parsed, payload_open(stored, has_activity).bytes, scrubber->values);
+
+	for (const struct value *value = values.first; value < values.end; value++) {
+		if (!value_is_simple(value) || !is_private(value->field) ||
+		    !cursor_left(&value->bytes))
+			continue;
+		g_byte_array_append(out, stored.at, (unsigned)(value->bytes.at - stored.at));
+		scrub_value(scrubber, value);
+		stored.at = value->bytes.end;
+	}
+	g_byte_array_append(out, stored.at, (unsigned)cursor_left(&stored));
+	return cursor_over(out->data, out->len);
 }
 
 uint32_t scrub_uid(struct scrubber *scrubber, uint32_t uid)

@@ -1,6 +1,7 @@
 /* Stand-ins for the text that could tell a stranger whose trace it is. Equal text stays equal. */
 #pragma once
 
+#include "base/cursor.h"
 #include "base/scope.h"
 #include "trace/events.h"
 
@@ -28,6 +29,13 @@ void scrubber_free(struct scrubber *scrubber);
 DEFINE_AUTO(scrubber)
 
 char *scrub_text(struct scrubber *scrubber, enum text_role role, const char *text);
+
+/*
+ * A provider's event keeps its numbers, and loses its text, bytes and addresses. `type` is the text
+ * of the string `id`. The result is good until the next call.
+ */
+struct cursor scrub_payload(struct scrubber *scrubber, uint32_t id, const char *type,
+			    struct cursor stored, bool has_activity);
 
 /* Root stays 0, and the other users count from 1000. */
 uint32_t scrub_uid(struct scrubber *scrubber, uint32_t uid);

@@ -234,6 +234,17 @@ uint64_t elf_file_address_of(const struct elf_file *file, uint64_t offset, uint6
 	return address;
 }
 
+uint64_t elf_file_offset_of(const struct elf_file *file, uint64_t address)
+{
+	for (unsigned i = 0; i < file->segments->len; i++) {
+		const GElf_Phdr *segment = segment_at(file, i);
+
+		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+			return segment->p_offset + (address - segment->p_vaddr);
+	}
+	return 0;
+}
+
 GBytes *elf_file_read(const struct elf_file *file, uint64_t address, size_t limit)
 {
 	for (unsigned i = 0; i < file->segments->len; i++) {

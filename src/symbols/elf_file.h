@@ -46,6 +46,9 @@ bool elf_file_is_mapped(const struct elf_file *file);
 /* The virtual address that an executable mapping of `size` bytes from `offset` starts at. */
 uint64_t elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t size);
 
+/* Where in the file an address is; 0 if it is nowhere. */
+uint64_t elf_file_offset_of(const struct elf_file *file, uint64_t address);
+
 /* Copies up to `limit` bytes from `address` to the end of its segment; NULL if there are none. */
 GBytes *elf_file_read(const struct elf_file *file, uint64_t address, size_t limit);
 

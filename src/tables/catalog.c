@@ -4,17 +4,12 @@
 #include "tables/columns.h"
 
 const struct table_type *const table_types[] = {
-	&samples_table,	    &states_table,
-	&cpus_table,	    &switches_table,
-	&wakeups_table,	    &interrupts_table,
-	&power_table,	    &files_table,
-	&disk_table,	    &faults_table,
-	&all_faults_table,  &io_table,
-	&syscalls_table,    &network_table,
-	&allocations_table, &counters_table,
-	&processes_table,   &threads_table,
-	&images_table,	    &marks_table,
-	&losses_table,	    NULL,
+	&samples_table,	 &states_table,	    &cpus_table,	&switches_table,
+	&wakeups_table,	 &interrupts_table, &power_table,	&files_table,
+	&disk_table,	 &faults_table,	    &all_faults_table,	&io_table,
+	&syscalls_table, &network_table,    &allocations_table, &counters_table,
+	&events_table,	 &regions_table,    &processes_table,	&threads_table,
+	&images_table,	 &marks_table,	    &losses_table,	NULL,
 };
 
 struct error *table_type_find(const char *name, const struct table_type **out)

@@ -9,7 +9,7 @@ struct table_type {
 	const struct column *columns;
 	/* It need not add rows that lie outside `range`, but it may. */
 	void (*fill)(struct table *table, struct time_range range);
-	const char *flags; /* that record its rows, if not every trace has them */
+	const char *flags; /* or what else records its rows, if not every trace has them */
 };
 
 extern const struct table_type samples_table;
@@ -28,6 +28,8 @@ extern const struct table_type syscalls_table;
 extern const struct table_type network_table;
 extern const struct table_type allocations_table;
 extern const struct table_type counters_table;
+extern const struct table_type events_table;
+extern const struct table_type regions_table;
 extern const struct table_type processes_table;
 extern const struct table_type threads_table;
 extern const struct table_type images_table;

@@ -14,6 +14,7 @@ static void fill(struct table *table, struct time_range range)
 		[LOSS_EVENTS] = "events",
 		[LOSS_STACKS] = "stacks",
 		[LOSS_LIFETIMES] = "lifetimes",
+		[LOSS_OVERSIZED] = "oversized",
 	};
 	AUTO(events) *events = trace_read(table->model->trace, EVENT_LOSS, range);
 

@@ -2,6 +2,7 @@
 
 #include "tables/catalog.h"
 #include "tables/columns.h"
+#include "tables/logged/regions.h"
 
 static const struct column columns[] = {
 	{ "time_ns", COLUMN_NS, EVENT_TIME },
@@ -25,8 +26,25 @@ static void fill(struct table *table, struct time_range range)
 
 const struct table_type marks_table = { "marks", "a mark", columns, fill };
 
+/* Takes `not_a_time`. */
+static struct error *parse_region(struct model *model, const char *text, bool is_end,
+				  struct error *not_a_time, int64_t *out_ns)
+{
+	AUTO(error) *otherwise = not_a_time;
+	struct found_region region;
+	AUTO(error) *error = regions_find(model, text, &region);
+
+	*out_ns = is_end ? region.range.to_ns : region.range.from_ns;
+	if (!error || error->kind != ERROR_NOT_FOUND)
+		return take(error);
+	return error_advise(take(otherwise), "no mark has that text either%s",
+			    trace_summary(model->trace)->rows[EVENT_PROVIDER_EVENT]
+				    ? ", and no region that name"
+				    : "");
+}
+
 static struct error *parse_time(struct model *model, const char *text, int64_t bare_unit_ns,
-				int64_t *out_ns)
+				bool is_end, int64_t *out_ns)
 {
 	AUTO(error) *not_a_time = time_parse(text, bare_unit_ns, out_ns);
 
@@ -46,21 +64,21 @@ static struct error *parse_time(struct model *model, const char *text, int64_t b
 			ERROR_USAGE,
 			"%zu marks have the text '%.80s'; give a time from `xlens query TRACE marks`",
 			matches, text);
-	return matches ? NULL : error_advise(take(not_a_time), "no mark has that text either");
+	return matches ? NULL : parse_region(model, text, is_end, take(not_a_time), out_ns);
 }
 
 struct error *marks_parse_time(struct model *model, const char *text, int64_t *out_ns)
 {
-	return parse_time(model, text, 0, out_ns);
+	return parse_time(model, text, 0, false, out_ns);
 }
 
 struct error *marks_parse_range(struct model *model, const char *from, const char *to,
 				int64_t bare_unit_ns, struct time_range *range)
 {
 	*range = ALL_TIME;
-	TRY(parse_time(model, from, bare_unit_ns, &range->from_ns));
+	TRY(parse_time(model, from, bare_unit_ns, false, &range->from_ns));
 	if (to)
-		TRY(parse_time(model, to, bare_unit_ns, &range->to_ns));
+		TRY(parse_time(model, to, bare_unit_ns, true, &range->to_ns));
 	if (range->to_ns < range->from_ns)
 		return error_new(ERROR_USAGE, "'%.80s' is later than '%.80s'; swap them", from, to);
 	return NULL;

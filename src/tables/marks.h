@@ -5,7 +5,7 @@
 
 /*
  * Each end is a time from the trace's start, as time_parse() reads it, or else the text of one
- * mark. If `to` is NULL the range has no end.
+ * mark, or else a region, which gives its own start or end. If `to` is NULL the range has no end.
  */
 struct error *marks_parse_range(struct model *model, const char *from, const char *to,
 				int64_t bare_unit_ns, struct time_range *range);

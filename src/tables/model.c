@@ -2,6 +2,7 @@
 
 #include "tables/actors.h"
 #include "tables/code.h"
+#include "tables/logged/logged.h"
 
 GArray *model_id_array(const struct events *definitions, size_t size, uint32_t reserved)
 {
@@ -59,6 +60,7 @@ void model_free(struct model *model)
 {
 	g_clear_pointer(&model->code, code_free);
 	g_clear_pointer(&model->actors, actors_free);
+	g_clear_pointer(&model->logged, logged_free);
 	g_strfreev(model->symbol_folders);
 	g_clear_pointer(&model->string_ids, g_array_unref);
 	string_pool_free(model->strings);
@@ -78,6 +80,20 @@ struct actors *model_actors(struct model *model)
 	if (!model->actors)
 		model->actors = actors_load(model);
 	return model->actors;
+}
+
+struct logged *model_logged(struct model *model)
+{
+	if (!model->logged)
+		model->logged = logged_new();
+	return model->logged;
+}
+
+struct error *model_add_manifests(struct model *model, char *const *paths)
+{
+	for (; paths && *paths; paths++)
+		TRY(known_providers_add_file(model_logged(model)->known, *paths));
+	return NULL;
 }
 
 uint32_t model_string(const struct model *model, const struct events *events, size_t row,

@@ -19,6 +19,7 @@ struct model {
 	/* Each is made when a table first needs it. */
 	struct code *code;
 	struct actors *actors;
+	struct logged *logged;
 	uint32_t state_names[16]; /* by enum span_state */
 };
 
@@ -33,6 +34,10 @@ DEFINE_AUTO(model)
 
 const struct code *model_code(struct model *model);
 struct actors *model_actors(struct model *model);
+struct logged *model_logged(struct model *model);
+
+/* Has these files describe the events that do not describe themselves. `paths` may be NULL. */
+struct error *model_add_manifests(struct model *model, char *const *paths);
 
 /* The pool's id for a FIELD_STRING value. */
 uint32_t model_string(const struct model *model, const struct events *events, size_t row,

@@ -1,6 +1,7 @@
 #include "tables/table.h"
 
 #include "base/text.h"
+#include "tables/logged/field_columns.h"
 
 struct table *table_new(struct model *model, const struct column *columns)
 {
@@ -56,7 +57,11 @@ struct error *table_find_column(const struct table *table, const char *name,
 {
 	const char *known[TABLE_MAX_COLUMNS + 1] = { 0 };
 	size_t count = 0;
+	g_autofree char *stem = g_strndup(name, strcspn(name, "."));
 
+	*out = table_column(table, stem);
+	if (*out && (*out)->type == COLUMN_FIELDS)
+		return field_column_find(table, *out, name, out);
 	*out = table_column(table, name);
 	if (*out && (*out)->role != COLUMN_INTERNAL)
 		return NULL;

@@ -20,6 +20,8 @@ enum column_type {
 	COLUMN_STACK,	  /* a path of the model's code */
 	COLUMN_HISTOGRAM, /* an id in the pool, of pairs of an upper bound and a count:
 			     "1000:3;2000:5" */
+	COLUMN_FIELDS,	  /* an event of logged/logged.h, or NO_VALUE */
+	COLUMN_VALUE,	  /* one of its fields; see logged/field_columns.h */
 };
 
 enum column_role {
@@ -35,6 +37,8 @@ struct column {
 	unsigned vector;
 	int64_t (*derive)(const struct model *model, int64_t value); /* may be NULL */
 	enum column_role role;
+	/* In place of `derive`, for one that is made for the name that a user typed. */
+	int64_t (*derive_named)(const struct model *model, int64_t value, const char *name);
 };
 
 enum {
@@ -71,7 +75,8 @@ void table_take_events(struct table *table, struct events *events);
 /* Ignores case. NULL if there is none. */
 const struct column *table_column(const struct table *table, const char *name);
 
-/* The same for a name that a user typed. */
+/* The same for a name that a user typed. An event's fields, or one of them, come as a COLUMN_VALUE.
+ */
 struct error *table_find_column(const struct table *table, const char *name,
 				const struct column **out);
 
@@ -79,7 +84,15 @@ static inline int64_t table_get(const struct table *table, size_t row, const str
 {
 	int64_t value = vector_get(&table->vectors[column->vector], row);
 
-	return column->derive ? column->derive(table->model, value) : value;
+	if (column->derive)
+		return column->derive(table->model, value);
+	return column->derive_named ? column->derive_named(table->model, value, column->name)
+				    : value;
+}
+
+static inline bool column_is_of_fields(const struct column *column)
+{
+	return column->type == COLUMN_FIELDS || column->type == COLUMN_VALUE;
 }
 
 static inline bool column_is_text(const struct column *column)

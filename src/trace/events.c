@@ -61,6 +61,7 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[SESSION_BOOT_ID] = { "boot_id", FIELD_STRING },
 		[SESSION_RECORDER] = { "recorder", FIELD_STRING },
 		[SESSION_PID_NAMESPACE] = { "pid_namespace", FIELD_U32 },
+		[SESSION_PROVIDERS] = { "providers", FIELD_STRING },
 	} },
 	[EVENT_MACHINE] = { "machine", {
 		TIME,
@@ -310,6 +311,16 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		TIME,
 		[TRIGGER_KIND] = { "kind", FIELD_U32 },
 		[TRIGGER_TID] = { "tid", FIELD_U32 },
+		[TRIGGER_NAME] = { "name", FIELD_STRING },
+	} },
+	[EVENT_PROVIDER_EVENT] = { "provider_event", {
+		TIME,
+		[LOGGED_CPU] = { "cpu", FIELD_U32 },
+		[LOGGED_TID] = { "tid", FIELD_U32 },
+		[LOGGED_STACK] = { "stack", FIELD_STACK },
+		[LOGGED_TYPE] = { "type", FIELD_STRING },
+		[LOGGED_PAYLOAD] = { "payload", FIELD_BYTES },
+		[LOGGED_HAS_ACTIVITY] = { "has_activity", FIELD_U32 },
 	} },
 };
 /* clang-format on */

@@ -83,6 +83,7 @@ static struct error *sort_chunks(struct trace *trace, const GArray *chunks, enum
 	struct trace_summary *summary = &trace->summary;
 	uint64_t decoded_bytes = 0;
 
+	summary->chunks = chunks->len;
 	for (unsigned i = 0; i < chunks->len; i++) {
 		const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
 		const struct layout *layout = layout_of(trace, chunk);
@@ -329,11 +330,10 @@ void events_free(struct events *events)
 	g_free(events);
 }
 
-struct cursor events_bytes(const struct events *events, size_t row, unsigned field)
+struct cursor bytes_of_value(int64_t value)
 {
 	/* The value points at a length that was checked against its payload when it was decoded. */
-	const void *start = (const void *)(uintptr_t)events_get(events, row, field);
-	struct cursor length = cursor_over(start, 10);
+	struct cursor length = cursor_over((const void *)(uintptr_t)value, 10);
 	uint64_t size = cursor_uleb(&length);
 
 	return cursor_over(length.at, size);

@@ -15,6 +15,7 @@ struct trace;
 struct trace_summary {
 	uint32_t version;
 	uint64_t bytes;
+	uint64_t chunks;
 	uint64_t events; /* definitions are not events */
 	uint64_t rows[EVENT_KIND_COUNT];
 	uint64_t stored_bytes[EVENT_KIND_COUNT];
@@ -76,5 +77,10 @@ static inline int64_t events_id_limit(const struct events *definitions)
 	return 4 * (int64_t)definitions->count + (1 << 22);
 }
 
-/* The value of a FIELD_BYTES field. */
-struct cursor events_bytes(const struct events *events, size_t row, unsigned field);
+/* What a FIELD_BYTES value that has been read stands for. It lives as long as its events. */
+struct cursor bytes_of_value(int64_t value);
+
+static inline struct cursor events_bytes(const struct events *events, size_t row, unsigned field)
+{
+	return bytes_of_value(events_get(events, row, field));
+}

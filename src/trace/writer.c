@@ -245,12 +245,11 @@ static void tell_keeper(const struct trace_keeper *keeper, enum event_kind kind,
 		return;
 	}
 	definitions_note_uses(keeper->definitions, kind, values);
-	keeper->on_event(keeper->context, kind, values);
+	keeper->on_event(keeper->context, kind, values, bytes);
 }
 
-/* A kind has at most one FIELD_BYTES; its value is the size of `bytes`. */
-static void write_row(struct trace_writer *writer, enum event_kind kind, const int64_t *values,
-		      const void *bytes)
+void trace_write_with_bytes(struct trace_writer *writer, enum event_kind kind,
+			    const int64_t *values, const void *bytes)
 {
 	struct pending *pending = &writer->pending[kind];
 	bool is_full = ++pending->rows == CHUNK_MAX_ROWS;
@@ -288,11 +287,14 @@ static void write_row(struct trace_writer *writer, enum event_kind kind, const i
 
 void trace_write_values(struct trace_writer *writer, enum event_kind kind, const int64_t *values)
 {
-	if (kind == EVENT_LOSS)
+	if (kind == EVENT_LOSS) {
 		*(values[LOSS_KIND] == LOSS_STACKS ? &writer->totals.lost_stacks
 						   : &writer->totals.lost_events) +=
 			(uint64_t)values[LOSS_COUNT];
-	write_row(writer, kind, values, NULL);
+		if (values[LOSS_KIND] == LOSS_OVERSIZED)
+			writer->totals.oversized_events += (uint64_t)values[LOSS_COUNT];
+	}
+	trace_write_with_bytes(writer, kind, values, NULL);
 }
 
 static void forget_strings(struct trace_writer *writer)
@@ -307,7 +309,7 @@ uint32_t trace_write_string_as(struct trace_writer *writer, uint32_t id, const c
 {
 	int64_t values[EVENT_MAX_FIELDS] = { id, [STRING_BYTES] = (int64_t)strlen(text) };
 
-	write_row(writer, EVENT_STRING, values, text);
+	trace_write_with_bytes(writer, EVENT_STRING, values, text);
 	return id;
 }
 
@@ -398,7 +400,7 @@ void trace_write_module_image(struct trace_writer *writer, uint32_t module, GByt
 		[CONTENT_IMAGE] = (int64_t)g_bytes_get_size(image),
 	};
 
-	write_row(writer, EVENT_MODULE_CONTENT, values, g_bytes_get_data(image, NULL));
+	trace_write_with_bytes(writer, EVENT_MODULE_CONTENT, values, g_bytes_get_data(image, NULL));
 }
 
 struct error *trace_writer_flush(struct trace_writer *writer)

@@ -23,6 +23,7 @@ enum {
 struct trace_writer_totals {
 	uint64_t events;
 	uint64_t lost_events;
+	uint64_t oversized_events; /* among those */
 	uint64_t lost_stacks;
 	uint64_t chunks;
 	uint64_t bytes;
@@ -39,6 +40,10 @@ void trace_write_values(struct trace_writer *writer, enum event_kind kind, const
 /* As in trace_write(writer, EVENT_MARK, [EVENT_TIME] = now_ns, [MARK_TEXT] = text). */
 #define trace_write(writer, kind, ...)                                                             \
 	trace_write_values(writer, kind, (const int64_t[EVENT_MAX_FIELDS]){ __VA_ARGS__ })
+
+/* The same for a kind with a FIELD_BYTES, whose value is the size of `bytes`. */
+void trace_write_with_bytes(struct trace_writer *writer, enum event_kind kind,
+			    const int64_t *values, const void *bytes);
 
 /* These two define an id the first time, and as a rule return that one from then on. */
 uint32_t trace_write_string(struct trace_writer *writer, const char *text);
@@ -83,9 +88,13 @@ struct trace_batch {
 	int64_t until_ns; /* what the kernel reported is in it or before it, up to this time */
 };
 
+/* `bytes` is as trace_write_with_bytes() was given it. */
+typedef void written_event_handler(void *context, enum event_kind kind, const int64_t *values,
+				   const void *bytes);
+
 struct trace_keeper {
 	struct definitions *definitions; /* gets each one, and gives the ids */
-	void (*on_event)(void *context, enum event_kind kind, const int64_t *values);
+	written_event_handler *on_event;
 	void (*on_batch)(void *context, struct trace_batch batch);
 	void *context;
 };

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 enum {
-	LONGEST_LIST = 1 << 20
+	LONGEST_LIST_MB = 1
 };
 
 char *words_option_name(const struct words *words, const char *word)
@@ -38,8 +38,8 @@ struct error *words_take_option(struct words *words, const char **name)
 	g_autofree char *typed = words_option_name(words, word);
 
 	if (!typed)
-		return error_new(ERROR_USAGE, "unexpected '%.80s'; `xperf -help` gives the usage",
-				 word);
+		return error_new(ERROR_USAGE, "unexpected '%.80s'; `%s -help` gives the usage",
+				 word, g_get_prgname());
 	for (const char *const *known = words->known; *known; known++) {
 		*name = *known;
 		if (g_str_equal(typed, *known))
@@ -50,24 +50,47 @@ struct error *words_take_option(struct words *words, const char **name)
 
 struct error *words_read_list(const char *path, char **text)
 {
-	AUTO_FD fd = file_open_regular(path);
-	g_autofree char *bytes = g_malloc(LONGEST_LIST + 1);
-	ssize_t size = fd < 0 ? -1 : read(fd, bytes, LONGEST_LIST + 1);
+	g_autofree char *utf8 = NULL;
 
-	if (size < 0)
-		return error_from_errno("cannot read %s", path);
-	if (size > LONGEST_LIST)
-		return error_new(ERROR_USAGE, "%s is larger than 1 MB, the limit for a list", path);
-	/* Windows PowerShell and Notepad's "Unicode" write UTF-16, which starts with its mark. */
-	bool is_utf16 = size >= 2 && (uint8_t)bytes[0] >= 0xfe && (uint8_t)bytes[1] >= 0xfe;
-	g_autofree char *utf8 =
-		is_utf16 ? g_convert(bytes, size, "UTF-8", "UTF-16", NULL, NULL, NULL)
-			 : g_utf8_make_valid(bytes, size);
-
-	if (!utf8)
-		return error_new(ERROR_USAGE, "%s is not text; save it as UTF-8", path);
+	TRY(file_read_document(path, LONGEST_LIST_MB, &utf8));
 	g_autoptr(GRegex) ignored = g_regex_new("\\x{feff}|![^\\r\\n]*|\\h", 0, 0, NULL);
 
 	*text = g_regex_replace_literal(ignored, utf8, -1, 0, " ", 0, NULL);
+	return NULL;
+}
+
+bool words_want_help(char **arguments)
+{
+	static const char *const asking[] = { "?", "h", "help", NULL };
+
+	for (char **word = arguments; *word; word++) {
+		g_autofree char *option = words_option_name(&(struct words){ word, asking }, *word);
+
+		if (option && g_strv_contains(asking, option))
+			return true;
+	}
+	return !*arguments;
+}
+
+struct error *words_read_attached(char **arguments, const char *const *known, const char **values,
+				  GPtrArray *rest)
+{
+	for (; *arguments; arguments++) {
+		size_t length = strcspn(*arguments, ":");
+		g_autofree char *stem = g_strndup(*arguments, length);
+		g_autofree char *option =
+			words_option_name(&(struct words){ arguments, known }, stem);
+		size_t place = 0;
+
+		if (!option) {
+			g_ptr_array_add(rest, *arguments);
+			continue;
+		}
+		while (known[place] && !g_str_equal(known[place], option))
+			place++;
+		if (!known[place])
+			return error_unknown_name("option", option, known);
+		values[place] = *arguments + length + !!(*arguments)[length];
+	}
 	return NULL;
 }

@@ -25,3 +25,13 @@ struct error *words_take_option(struct words *words, const char **name);
 
 /* Reads a list file: its text without a byte-order mark, and without the comments after '!'. */
 struct error *words_read_list(const char *path, char **text);
+
+/* Whether there are no words, or one of them is -?, -h or -help. */
+bool words_want_help(char **arguments);
+
+/*
+ * For a tool whose options are /NAME or /NAME:VALUE. Sets the value, or "", at each one's place
+ * among `known`, and adds the other words to `rest`.
+ */
+struct error *words_read_attached(char **arguments, const char *const *known, const char **values,
+				  GPtrArray *rest);

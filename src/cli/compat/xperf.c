@@ -4,23 +4,25 @@
 
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/recording.h"
+#include "cli/provider_lists.h"
 
-#define RECORDING_HELP                                                                             \
-	"  xperf [-start NAME] -on FLAG+GROUP+... [-stackwalk FLAG+...|@FILE] [-f FILE]\n"         \
-	"        [-BufferSize KB] [-MinBuffers N] [-MaxBuffers N] [-FlushTimer SECONDS]\n"         \
-	"        [-MaxFile MB] [-FileMode Sequential|Circular|NewFile|Append] [-Buffering]\n"      \
-	"        [-SetProfInt N]          start a session; N is the interval in 100 ns\n"          \
-	"  xperf -update [NAME] OPTIONS   change any of those but the mode\n"                      \
-	"  xperf -flush [NAME] [-f FILE]  write a -Buffering session's ring, and go on\n"          \
+#define RECORDING_HELP                                                                                \
+	"  xperf [-start NAME] -on FLAG+GROUP+... [-stackwalk FLAG+...|@FILE] [-f FILE]\n"            \
+	"        [-BufferSize KB] [-MinBuffers N] [-MaxBuffers N] [-FlushTimer SECONDS]\n"            \
+	"        [-MaxFile MB] [-FileMode Sequential|Circular|NewFile|Append] [-Buffering]\n"         \
+	"        [-SetProfInt N]          start a session; N is the interval in 100 ns\n"             \
+	"  xperf -start NAME -on PROVIDER[:KEYWORDS[:LEVEL[:'stack']]]+...  the same, of providers\n" \
+	"  xperf -capturestate NAME PROVIDER+...  have them log their state\n"                        \
+	"  xperf -update [NAME] OPTIONS   change any of those but the mode\n"                         \
+	"  xperf -flush [NAME] [-f FILE]  write a -Buffering session's ring, and go on\n"             \
 	"  xperf -SetProfInt [N]          set the interval of all sessions; -ProfInt shows it\n"
 #define STOP_HELP                                                                                  \
 	"  xperf -stop [NAME ...] | -stopall\n"                                                    \
 	"  xperf [-stop NAME]... -d FILE  stop sessions, and move or merge their traces to FILE\n" \
 	"  xperf -merge TRACE ... FILE    merge traces\n"
 #define MARK_HELP "  xperf -m TEXT                  put a mark in the running sessions\n"
-#define PROVIDERS_HELP                                                                             \
-	"  xperf -providers [K|KF|KG]     list the kernel flags and groups\n"                      \
+#define PROVIDERS_HELP                                                                                 \
+	"  xperf -providers [I|R|K|KF|KG] list installed and registered providers, flags and groups\n" \
 	"  xperf -loggers [NAME ...]      list the sessions\n"
 #define PROCESSING_HELP                                                                                 \
 	"  xperf -i TRACE [-o FILE] [-symbols] [-target human|machine] [-tle] [-tti]\n"                 \
@@ -46,7 +48,7 @@ static const struct {
 	const char *topics;
 	const char *text;
 } help_topics[] = {
-	{ " start update flush setprofint advanced ", RECORDING_HELP },
+	{ " start capturestate update flush setprofint advanced ", RECORDING_HELP },
 	{ " stop merge ", STOP_HELP },
 	{ " mark ", MARK_HELP },
 	{ " providers loggers ", PROVIDERS_HELP },
@@ -62,7 +64,7 @@ static struct error *write_help(const char *topic)
 	bool is_known = g_str_equal(lower, "stackwalk");
 
 	if (is_known)
-		recording_list_flags(stdout, stackwalk_flags);
+		list_flags(stdout, stackwalk_flags);
 	for (size_t i = 0; i < G_N_ELEMENTS(help_topics); i++) {
 		if (topic && !strstr(help_topics[i].topics, word))
 			continue;

@@ -1,7 +1,7 @@
 #include "cli/compat/xperf_lists.h"
 
 #include "base/text.h"
-#include "cli/console.h"
+#include "cli/provider_lists.h"
 #include "cli/recording.h"
 #include "control/registry.h"
 
@@ -72,6 +72,8 @@ static void write_logger(const struct message *status, unsigned number)
 				    BYTES_PER_MB));
 	write_row("Log Filename", message_get(status, STATUS_PATH));
 	write_row("Trace Flags", message_get(status, STATUS_FLAGS));
+	if (*message_get(status, STATUS_PROVIDERS))
+		write_row("Providers", message_get(status, STATUS_PROVIDERS));
 	write_row("PoolTagFilter", "*");
 	putchar('\n');
 }
@@ -102,6 +104,8 @@ struct error *xperf_list_providers(char *const *kinds)
 	static const char *const known[] = { "k",  "kernel",	   "kf", "kernelflags",
 					     "kg", "kernelgroups", "i",	 "installed",
 					     "r",  "registered",   NULL };
+	bool shows_installed = !*kinds;
+	bool shows_registered = !*kinds;
 	bool shows_flags = !*kinds;
 	bool shows_groups = !*kinds;
 
@@ -110,20 +114,28 @@ struct error *xperf_list_providers(char *const *kinds)
 
 		if (!g_strv_contains(known, kind))
 			return error_unknown_name("kind of provider", *kinds, known);
-		if (*kind != 'k')
-			console_say("this version has only kernel flags and groups");
+		shows_installed |= *kind == 'i';
+		shows_registered |= *kind == 'r';
 		shows_flags |= *kind == 'k' && !g_str_equal(kind, "kg") &&
 			       !g_str_equal(kind, "kernelgroups");
 		shows_groups |= *kind == 'k' && !g_str_equal(kind, "kf") &&
 				!g_str_equal(kind, "kernelflags");
 	}
+	if (shows_installed) {
+		puts("Installed Providers:");
+		list_installed(stdout);
+	}
+	if (shows_registered) {
+		puts("Registered Providers:");
+		list_registered(stdout);
+	}
 	if (shows_flags) {
 		puts("Kernel Flags:");
-		recording_list_flags(stdout, kernel_flags);
+		list_flags(stdout, kernel_flags);
 	}
 	if (shows_groups) {
 		puts("Kernel Groups:");
-		recording_list_groups(stdout);
+		list_groups(stdout);
 	}
 	return NULL;
 }

@@ -9,20 +9,16 @@
 #define SESSION_OPTIONS                                                                            \
 	"on", "stackwalk", "f", "buffersize", "minbuffers", "maxbuffers", "maxfile", "filemode",   \
 		"flushtimer", "clocktype"
-#define ABSENT_OPTIONS                                                                             \
-	"realtime", "capturestate", "heap", "critsec", "pids", "pidnewprocess", "boottrace"
+#define ABSENT_OPTIONS "realtime", "heap", "critsec", "pids", "pidnewprocess", "boottrace"
 
 enum {
-	LARGEST_BUFFER_KB = 16384,
-	MOST_BUFFERS = 1 << 20,
-	LARGEST_FILE_MB = 1 << 20,
 	LONGEST_FLUSH_S = 3600,
 };
 
 const char *const xperf_record_options[] = {
-	"start",   "update",	"flush",	 "buffering",	 "setprofint", "profint", "stop",
-	"stopall", "d",		"merge",	 "compress",	 "injectonly", "m",	  "mf",
-	"loggers", "providers", SESSION_OPTIONS, ABSENT_OPTIONS, NULL,
+	"start",   "update",	"flush",	"buffering",	 "setprofint",	 "profint", "stop",
+	"stopall", "d",		"merge",	"compress",	 "injectonly",	 "m",	    "mf",
+	"loggers", "providers", "capturestate", SESSION_OPTIONS, ABSENT_OPTIONS, NULL,
 };
 
 static void free_clause(void *clause)
@@ -46,6 +42,8 @@ static struct clause *add_clause(struct plan *plan, enum clause_kind kind, const
 
 	clause->kind = kind;
 	clause->options.name = g_strdup(session_name(logger));
+	clause->options.flags.is_for_kernel =
+		text_equal_nocase(clause->options.name, DEFAULT_SESSION);
 	plan->start_count += kind == CLAUSE_START;
 	g_ptr_array_add(plan->clauses, clause);
 	return clause;
@@ -91,9 +89,11 @@ static struct error *read_setting(struct recording_options *options, const char 
 		return read_count("BufferSize", value, LARGEST_BUFFER_KB, 1,
 				  &options->buffers.kilobytes);
 	if (g_str_equal(option, "minbuffers"))
-		return read_count("MinBuffers", value, MOST_BUFFERS, 1, &options->buffers.fewest);
+		return read_count("MinBuffers", value, MOST_BUFFER_COUNT, 1,
+				  &options->buffers.fewest);
 	if (g_str_equal(option, "maxbuffers"))
-		return read_count("MaxBuffers", value, MOST_BUFFERS, 1, &options->buffers.most);
+		return read_count("MaxBuffers", value, MOST_BUFFER_COUNT, 1,
+				  &options->buffers.most);
 	if (g_str_equal(option, "maxfile"))
 		return read_count("MaxFile", value, LARGEST_FILE_MB, BYTES_PER_MB,
 				  &options->most_file_bytes);
@@ -112,6 +112,8 @@ static struct error *read_session_option(struct plan *plan, const char *option, 
 	struct clause *clause = current_clause(plan);
 	struct recording_options *options = &clause->options;
 
+	if (clause->kind == CLAUSE_CAPTURE_STATE)
+		return error_new(ERROR_USAGE, "-capturestate does not take -%s", option);
 	if (g_str_equal(option, "f")) {
 		g_free(options->path);
 		options->path = g_strdup(value);
@@ -146,6 +148,20 @@ static struct error *read_interval(struct plan *plan, struct words *words)
 		plan->interval_ns = (int64_t)ticks * PROFILE_TICK_NS;
 	}
 	return interval_check(plan->interval_ns);
+}
+
+static struct error *read_capture(struct plan *plan, struct words *words)
+{
+	const char *logger = words_take_value(words);
+	const char *list = words_take_value(words);
+	struct flag_set *flags = &add_clause(plan, CLAUSE_CAPTURE_STATE, logger)->options.flags;
+
+	flags->is_for_kernel = false;
+	TRY(flag_set_add_events(flags, list ?: ""));
+	return flags->providers
+		       ? NULL
+		       : error_new(ERROR_USAGE,
+				   "-capturestate takes a session, and then its providers");
 }
 
 static void add_stop(struct plan *plan, const char *logger)
@@ -189,6 +205,8 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 		add_clause(plan, CLAUSE_UPDATE, words_take_value(words));
 	} else if (g_str_equal(option, "flush")) {
 		add_clause(plan, CLAUSE_FLUSH, words_take_value(words));
+	} else if (g_str_equal(option, "capturestate")) {
+		return read_capture(plan, words);
 	} else if (g_str_equal(option, "buffering")) {
 		current_clause(plan)->options.ring_bytes =
 			1; /* the buffers' counts give its size */
@@ -214,15 +232,10 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 	return NULL;
 }
 
-static struct error *complete_start(const struct plan *plan, struct recording_options *options)
+struct error *options_complete_as_xperf(struct recording_options *options, int64_t interval_ns)
 {
 	struct buffer_counts buffers = options->buffers;
 
-	options->is_path_default = !options->path;
-	if (!options->path)
-		options->path =
-			g_strdup(text_equal_nocase(options->name, DEFAULT_SESSION) ? "kernel.etl"
-										   : "user.etl");
 	if (options->ring_bytes) {
 		buffers.most =
 			buffers.most ?: buffers.fewest; /* which is what sizes xperf's ring */
@@ -235,8 +248,18 @@ static struct error *complete_start(const struct plan *plan, struct recording_op
 		options->most_file_bytes = 0;
 	}
 	recording_options_count_buffers(options, buffers);
-	options->interval_ns = plan->interval_ns ?: registry_read_interval() ?: DEFAULT_INTERVAL_NS;
+	options->interval_ns = interval_ns ?: registry_read_interval() ?: DEFAULT_INTERVAL_NS;
 	return recording_options_check(options);
+}
+
+static struct error *complete_start(const struct plan *plan, struct recording_options *options)
+{
+	options->is_path_default = !options->path;
+	if (!options->path)
+		options->path =
+			g_strdup(text_equal_nocase(options->name, DEFAULT_SESSION) ? "kernel.etl"
+										   : "user.etl");
+	return options_complete_as_xperf(options, plan->interval_ns);
 }
 
 static struct error *complete_plan(struct plan *plan)

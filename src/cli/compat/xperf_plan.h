@@ -6,10 +6,17 @@
 
 #define PROFILE_TICK_NS 100
 
+enum {
+	LARGEST_BUFFER_KB = 16384,
+	MOST_BUFFER_COUNT = 1 << 20,
+	LARGEST_FILE_MB = 1 << 20,
+};
+
 enum clause_kind {
 	CLAUSE_START,
 	CLAUSE_UPDATE,
 	CLAUSE_FLUSH,
+	CLAUSE_CAPTURE_STATE,
 };
 
 /* One that is about a session, with the options that follow it. */
@@ -35,3 +42,6 @@ struct plan {
 struct error *plan_read(struct words *words, const char *first_option, struct plan **out);
 void plan_free(struct plan *plan);
 DEFINE_AUTO(plan)
+
+/* Sizes a new session from its counts of buffers, and checks it. `interval_ns` may be 0. */
+struct error *options_complete_as_xperf(struct recording_options *options, int64_t interval_ns);

@@ -37,8 +37,7 @@ static struct error *start(const struct recording_options *options)
 static struct error *update(const struct plan *plan, struct clause *clause)
 {
 	const struct flag_set *flags = &clause->options.flags;
-	g_autofree char *events =
-		clause->has_events ? flags_format(kernel_flags, flags->events) : NULL;
+	g_autofree char *events = clause->has_events ? flag_set_format_events(flags) : NULL;
 	g_autofree char *stacks =
 		clause->has_stacks ? flags_format(stackwalk_flags, flags->stacks) : NULL;
 
@@ -67,13 +66,26 @@ static struct error *flush(const struct recording_options *options)
 	return NULL;
 }
 
+static struct error *run_clause(const struct plan *plan, struct clause *clause)
+{
+	switch (clause->kind) {
+	case CLAUSE_START:
+		return start(&clause->options);
+	case CLAUSE_UPDATE:
+		return update(plan, clause);
+	case CLAUSE_FLUSH:
+		return flush(&clause->options);
+	default:
+		return recording_capture_state(clause->options.name,
+					       clause->options.flags.providers);
+	}
+}
+
 static struct error *run_clauses(const struct plan *plan)
 {
 	for (unsigned i = 0; i < plan->clauses->len; i++) {
 		struct clause *clause = plan->clauses->pdata[i];
-		struct error *error = clause->kind == CLAUSE_START    ? start(&clause->options)
-				      : clause->kind == CLAUSE_UPDATE ? update(plan, clause)
-								      : flush(&clause->options);
+		struct error *error = run_clause(plan, clause);
 
 		if (error) {
 			undo_starts(plan, i);

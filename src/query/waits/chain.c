@@ -158,6 +158,26 @@ static bool is_without_work(const struct model *model, const struct span *span)
 	       (!span->reason || g_str_equal(model_text(model, span->reason), REASON_IDLE));
 }
 
+static void follow(struct schedule *schedule, struct chain *chain, struct link link,
+		   const GArray *windows);
+
+static void follow_main_activity(struct schedule *schedule, struct chain *chain,
+				 struct survey thread)
+{
+	g_autoptr(GArray) meanwhile = list_activities(thread);
+	struct activity *all = (struct activity *)meanwhile->data;
+
+	if (!meanwhile->len ||
+	    (chain->links->len && is_without_work(schedule->model, &all->link.span)))
+		return;
+	for (unsigned i = 0; i < meanwhile->len; i++)
+		all->link.state_ns[all[i].link.span.state] += all[i].link.duration_ns;
+	g_autoptr(GArray) pieces =
+		all->link.span.state == SPAN_RUNNING ? NULL : list_pieces(thread, all);
+
+	follow(schedule, chain, all->link, pieces ?: thread.windows);
+}
+
 /* `windows` are the pieces of `link`, or for one that is running the time that they lie in. */
 static void follow(struct schedule *schedule, struct chain *chain, struct link link,
 		   const GArray *windows)
@@ -172,32 +192,41 @@ static void follow(struct schedule *schedule, struct chain *chain, struct link l
 	add_link(schedule, chain, link, windows);
 	if (link.span.state == SPAN_READY)
 		add_holders(schedule, chain, windows);
-	if (link.span.state != SPAN_BLOCKED || !waker.life || chain->links->len == MOST_LINKS)
-		return;
-	g_autoptr(GArray) meanwhile = list_activities(waker);
-	struct activity *all = (struct activity *)meanwhile->data;
+	if (link.span.state == SPAN_BLOCKED && waker.life && chain->links->len < MOST_LINKS)
+		follow_main_activity(schedule, chain, waker);
+}
 
-	if (!meanwhile->len || is_without_work(schedule->model, &all->link.span))
-		return;
-	for (unsigned i = 0; i < meanwhile->len; i++)
-		all->link.state_ns[all[i].link.span.state] += all[i].link.duration_ns;
-	g_autoptr(GArray) pieces =
-		all->link.span.state == SPAN_RUNNING ? NULL : list_pieces(waker, all);
+static struct chain *chain_new(struct time_range wait)
+{
+	struct chain *chain = g_new(struct chain, 1);
 
-	follow(schedule, chain, all->link, pieces ?: windows);
+	*chain = (struct chain){ wait, g_array_new(false, false, sizeof(struct link)),
+				 g_array_new(false, false, sizeof(struct holder)) };
+	return chain;
 }
 
 struct chain *chain_follow(struct schedule *schedule, const struct span *span)
 {
-	struct chain *chain = g_new(struct chain, 1);
+	struct chain *chain = chain_new(schedule_wait_around(schedule, span));
 	struct link first = { schedule_resume_wait(schedule, *span), span_length(span), 1 };
 	g_autoptr(GArray) windows = g_array_new(false, false, sizeof(struct span));
 
-	*chain = (struct chain){ schedule_wait_around(schedule, span),
-				 g_array_new(false, false, sizeof(struct link)),
-				 g_array_new(false, false, sizeof(struct holder)) };
 	follow(schedule, chain, first, g_array_append_vals(windows, span, 1));
 	return chain;
+}
+
+struct chain *chain_follow_stretch(struct schedule *schedule, uint32_t life,
+				   struct time_range range)
+{
+	AUTO(chain) *chain = chain_new(range);
+	g_autoptr(GArray) windows = g_array_new(false, false, sizeof(struct span));
+
+	chain->is_of_stretch = true;
+	g_array_append_vals(windows,
+			    &(struct span){ .from_ns = range.from_ns, .to_ns = range.to_ns }, 1);
+	if (life)
+		follow_main_activity(schedule, chain, (struct survey){ schedule, life, windows });
+	return chain->links->len ? take(chain) : NULL;
 }
 
 void chain_free(struct chain *chain)

@@ -21,12 +21,18 @@ struct holder {
 
 struct chain {
 	struct time_range wait;
-	GArray *links;	 /* from the stalled thread to the root cause */
-	GArray *holders; /* the longest first */
+	GArray *links;	    /* from the stalled thread to the root cause */
+	GArray *holders;    /* the longest first */
+	bool is_of_stretch; /* `wait` is any stretch of a thread's life, and no single wait */
 };
 
 /* `span` is a row of the schedule's threads. */
 struct chain *chain_follow(struct schedule *schedule, const struct span *span);
+
+/* From what a thread mostly did in a stretch of time. NULL if nothing is known of that. */
+struct chain *chain_follow_stretch(struct schedule *schedule, uint32_t life,
+				   struct time_range range);
+
 void chain_free(struct chain *chain);
 DEFINE_AUTO(chain)
 
@@ -40,6 +46,9 @@ static inline struct time_range chain_stall(const struct chain *chain)
 {
 	const struct span *first = &chain_link(chain, 0)->span;
 
+	if (chain->is_of_stretch)
+		return (struct time_range){ first->from_ns,
+					    first->from_ns + chain_link(chain, 0)->duration_ns };
 	return first->state == SPAN_BLOCKED ? chain->wait
 					    : (struct time_range){ first->from_ns, first->to_ns };
 }

@@ -104,6 +104,11 @@ struct mapping *address_space_find(const struct address_space *space, uint64_t a
 	return mapping && address < mapping->end ? mapping : NULL;
 }
 
+struct mapping *address_space_at(const struct address_space *space, size_t index)
+{
+	return index < space->mappings->len ? mapping_at(space, index) : NULL;
+}
+
 static struct mapping part_of(struct mapping whole, uint64_t start, uint64_t end)
 {
 	whole.module_address += start - whole.start;

@@ -43,3 +43,6 @@ uint64_t address_space_version(const struct address_space *space);
 
 /* Valid until the next change. NULL if no code is there. */
 struct mapping *address_space_find(const struct address_space *space, uint64_t address);
+
+/* The same by its place; NULL past the last. */
+struct mapping *address_space_at(const struct address_space *space, size_t index);

@@ -13,6 +13,8 @@ struct thread {
 };
 
 struct processes {
+	code_handler *on_code;
+	void *context;
 	struct trace_writer *writer;
 	struct change_queue *changes;
 	struct modules *modules; /* NULL if code is not tracked */
@@ -96,6 +98,19 @@ static void end_thread(struct processes *processes, int64_t time_ns, uint32_t ti
 	trace_write(processes->writer, EVENT_THREAD_END, time_ns, [THREAD_TID] = tid);
 }
 
+void processes_observe_code(struct processes *processes, code_handler *handle, void *context)
+{
+	processes->on_code = handle;
+	processes->context = context;
+}
+
+static void report_code(const struct processes *processes, const struct process *process,
+			const struct mapping *mapping)
+{
+	if (processes->on_code && mapping && mapping->module)
+		processes->on_code(processes->context, process->pid, mapping->module);
+}
+
 static void map_code(struct processes *processes, struct process *process, uint32_t tid,
 		     const struct mapped_code *code, int64_t time_ns)
 {
@@ -109,6 +124,8 @@ static void map_code(struct processes *processes, struct process *process, uint3
 	/* The kernel's legacy page of system calls is listed in every process, and used by none. */
 	if (processes->modules && !g_str_equal(code->path, "[vsyscall]"))
 		process_map(process, processes->modules, &sighting);
+	if (processes->on_code)
+		report_code(processes, process, address_space_find(process->space, code->start));
 }
 
 static void map_listed_code(struct processes *processes, struct process *process, uint32_t tid,
@@ -193,6 +210,8 @@ static void start_child(struct processes *processes, const struct change *change
 		is_command ? NULL : find_process(processes, change->creator_pid);
 	struct process *child = start_process(processes, change, parent);
 
+	for (size_t i = 0; processes->on_code && address_space_at(child->space, i); i++)
+		report_code(processes, child, address_space_at(child->space, i));
 	/* It was forked into the namespace or the cgroup, with code that we have not seen. */
 	if (!parent && !is_command && !change->origin.is_kernel_thread)
 		map_listed_code(processes, child, change->tid, change->time_ns);

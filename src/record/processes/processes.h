@@ -11,6 +11,11 @@ struct processes *processes_new(struct trace_writer *writer, struct change_queue
 				bool tracks_code);
 void processes_free(struct processes *processes);
 
+typedef void code_handler(void *context, uint32_t pid, const struct module *module);
+
+/* Has `handle`, which may be NULL, hear of each module that a process maps or is forked with. */
+void processes_observe_code(struct processes *processes, code_handler *handle, void *context);
+
 /* Takes on a process that is running already, as /proc shows it. NULL if it is gone. */
 struct process *processes_adopt(struct processes *processes, uint32_t pid);
 

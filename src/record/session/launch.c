@@ -44,6 +44,10 @@ struct error *launch_foreground(struct recording_options *options, char *const *
 		TRY(command_fork(arguments, !observer->takes_input, &command));
 	if (options->scope.is_command)
 		options->scope.pids[options->scope.pid_count++] = (uint32_t)command_pid(command);
+	if (command && (options->scope.is_command || scope_is_whole_system(&options->scope))) {
+		options->program = g_find_program_in_path(*arguments);
+		options->command_pid = (uint32_t)command_pid(command);
+	}
 	TRY(session_open(options, &session));
 	if (command) {
 		session_watch_process(session, (uint32_t)command_pid(command));

@@ -1,4 +1,5 @@
 /* What a session says of itself, and what it does when asked. */
+#include "record/providers/providers.h"
 #include "record/session/state.h"
 #include "record/session/update.h"
 
@@ -120,6 +121,19 @@ static struct error *update(struct session *session, const struct message *reque
 	return failure;
 }
 
+static struct error *capture_states(struct session *session, const char *list)
+{
+	struct recorder *recorder = session_recorder(session);
+	unsigned asked = 0;
+
+	if (recorder_providers(recorder))
+		TRY(providers_ask_for_state(recorder_providers(recorder), list, &asked));
+	message_set_number(session->status, STATUS_ASKED, asked);
+	message_set_number(session->status, STATUS_UNANSWERED,
+			   asked ? recorder_await_states(recorder) : 0);
+	return NULL;
+}
+
 /* Those that are answered with a status. */
 static struct error *carry_out(struct session *session, const struct message *request, int client)
 {
@@ -135,6 +149,8 @@ static struct error *carry_out(struct session *session, const struct message *re
 		recorder_set_paused(recorder, g_str_equal(verb, "pause"));
 	} else if (g_str_equal(verb, "flush")) {
 		run_flush(session->run);
+	} else if (g_str_equal(verb, "capture")) {
+		TRY(capture_states(session, message_get(request, STATUS_PROVIDERS)));
 	} else if (g_str_equal(verb, "update")) {
 		TRY(update(session, request));
 		session_write_note(session);

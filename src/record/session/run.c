@@ -1,6 +1,7 @@
 #include "record/session/run.h"
 
 #include "base/clock.h"
+#include "record/providers/providers.h"
 #include "record/session/triggers.h"
 #include "record/storage/output.h"
 #include "record/storage/storage.h"
@@ -193,10 +194,11 @@ void run_save(struct run *run, const char *path, save_handler *on_done, void *co
 static void follow_triggers(struct run *run)
 {
 	int64_t read_ns = recorder_status(run->recorder).read_ns;
+	int64_t logged_ns = recorder_status(run->recorder).logged_ns;
 	uint64_t bytes = trace_writer_totals(run->writer).bytes;
 
 	for (struct firing firing;
-	     run->triggers && triggers_take(run->triggers, read_ns, &firing);) {
+	     run->triggers && triggers_take(run->triggers, read_ns, logged_ns, &firing);) {
 		g_autofree char *text = firing.text;
 		struct due_save due = { firing.kind,
 					firing.time_ns + run->options.triggers.after_ns,
@@ -208,7 +210,8 @@ static void follow_triggers(struct run *run)
 			continue;
 		trace_write(
 			run->writer, EVENT_TRIGGER,
-			firing.time_ns, [TRIGGER_KIND] = firing.kind, [TRIGGER_TID] = firing.tid);
+			firing.time_ns, [TRIGGER_KIND] = firing.kind, [TRIGGER_TID] = firing.tid,
+			[TRIGGER_NAME] = trace_write_string(run->writer, firing.name));
 		g_array_append_val(run->due_saves, due);
 	}
 	while (run->due_saves->len) {
@@ -284,6 +287,7 @@ static void describe_options(const struct recording_options *options, struct mes
 		options->buffers.kilobytes || options->buffers.fewest || options->buffers.most;
 
 	message_set(status, STATUS_FLAGS, flags);
+	message_set(status, STATUS_PROVIDERS, options->flags.providers ?: "");
 	message_set(status, STATUS_MODE,
 		    options->ring_bytes ? MODE_RING : file_mode_names[options->file_mode]);
 	message_set_number(status, STATUS_LIMIT,
@@ -303,8 +307,12 @@ void run_describe(const struct run *run, struct message *status)
 	struct trace_writer_totals totals = trace_writer_totals(run->writer);
 
 	g_autofree char *untriggered = run->triggers ? triggers_explain(run->triggers) : NULL;
+	const struct providers *providers = recorder_providers(run->recorder);
+	g_autofree char *warnings =
+		providers ? providers_explain(providers, !run->is_closed) : NULL;
 
 	describe_options(&run->options, status);
+	message_set(status, STATUS_PROVIDER_WARNINGS, warnings ?: "");
 	message_set(status, STATUS_PATH, storage.path);
 	message_set_number(status, STATUS_INODE, (int64_t)storage.inode);
 	message_set_number(status, STATUS_BYTES, (int64_t)storage.bytes);
@@ -322,6 +330,7 @@ void run_describe(const struct run *run, struct message *status)
 				   recorder.start_ns);
 	message_set_number(status, STATUS_EVENTS, (int64_t)totals.events);
 	message_set_number(status, STATUS_LOST, (int64_t)totals.lost_events);
+	message_set_number(status, STATUS_OVERSIZED, (int64_t)totals.oversized_events);
 	message_set_number(status, STATUS_LOST_STACKS, (int64_t)totals.lost_stacks);
 	message_set_number(status, STATUS_CHUNKS, (int64_t)totals.chunks);
 	message_set_number(status, STATUS_BUFFER, (int64_t)recorder.buffer_bytes);

@@ -1,6 +1,7 @@
 #include "record/session/triggers.h"
 
 #include "base/text.h"
+#include "record/session/event_triggers.h"
 
 #define MARK_PREFIX "trigger: "
 #define NEVER INT64_MAX
@@ -21,6 +22,7 @@ struct triggers {
 	const struct definitions *definitions;
 	GHashTable *threads; /* by tid */
 	GQueue fired;
+	struct event_triggers *events;
 	/* Pauses and gaps are written ahead of the events around them, so they count by their
 	 * times. */
 	int64_t unsure_ns; /* a wait that began before this may have ended unseen */
@@ -38,7 +40,55 @@ struct triggers {
 
 const char *trigger_kind_name(enum trigger_kind kind)
 {
-	return kind == TRIGGER_STALL ? "stall" : kind == TRIGGER_MARK ? "mark" : "cpu";
+	static const char *const names[] = { "stall", "mark", "cpu", "event", "region" };
+
+	return names[kind];
+}
+
+static void free_firing(void *firing)
+{
+	g_free(((struct firing *)firing)->text);
+	g_free(firing);
+}
+
+void triggers_free(struct triggers *triggers)
+{
+	event_triggers_free(triggers->events);
+	g_hash_table_unref(triggers->threads);
+	g_queue_clear_full(&triggers->fired, free_firing);
+	g_free(triggers);
+}
+
+/* Takes its text. */
+static void fire(struct triggers *triggers, struct firing firing)
+{
+	const struct trigger_options *options = triggers->options;
+
+	firing.is_saved = triggers->save_count < options->most_saves &&
+			  (!triggers->save_count ||
+			   firing.time_ns - triggers->saved_ns >= options->spacing_ns);
+	triggers->withheld_count += !firing.is_saved;
+	if (firing.is_saved) {
+		triggers->save_count++;
+		triggers->saved_ns = firing.time_ns;
+	}
+	if (firing.is_saved || (firing.text && triggers->fired.length < MOST_WAITING))
+		g_queue_push_tail(&triggers->fired, g_memdup2(&firing, sizeof(firing)));
+	else
+		g_free(firing.text);
+}
+
+static void on_event(void *triggers, int64_t time_ns, uint32_t tid, const char *name,
+		     int64_t limit_ns)
+{
+	g_autofree char *limit = limit_ns ? time_format(limit_ns) : NULL;
+
+	/* An event, like a mark, shows its own moment. */
+	fire(triggers,
+	     (struct firing){ limit ? TRIGGER_REGION : TRIGGER_EVENT, time_ns, tid,
+			      limit ? g_strdup_printf(MARK_PREFIX "%s took over %s", name, limit)
+				    : NULL,
+			      name });
 }
 
 struct triggers *triggers_new(const struct trigger_options *options,
@@ -52,41 +102,8 @@ struct triggers *triggers_new(const struct trigger_options *options,
 				       .unsure_ns = NEVER,
 				       .paused_ns = NEVER,
 				       .cpu_count = cpu_count };
+	triggers->events = event_triggers_new(options, definitions, on_event, triggers);
 	return triggers;
-}
-
-static void free_firing(void *firing)
-{
-	g_free(((struct firing *)firing)->text);
-	g_free(firing);
-}
-
-void triggers_free(struct triggers *triggers)
-{
-	g_hash_table_unref(triggers->threads);
-	g_queue_clear_full(&triggers->fired, free_firing);
-	g_free(triggers);
-}
-
-/* Takes `text`. */
-static void fire(struct triggers *triggers, enum trigger_kind kind, int64_t time_ns, uint32_t tid,
-		 char *text)
-{
-	const struct trigger_options *options = triggers->options;
-	struct firing firing = { kind, time_ns, tid, text };
-
-	firing.is_saved =
-		triggers->save_count < options->most_saves &&
-		(!triggers->save_count || time_ns - triggers->saved_ns >= options->spacing_ns);
-	triggers->withheld_count += !firing.is_saved;
-	if (firing.is_saved) {
-		triggers->save_count++;
-		triggers->saved_ns = time_ns;
-	}
-	if (firing.is_saved || (text && triggers->fired.length < MOST_WAITING))
-		g_queue_push_tail(&triggers->fired, g_memdup2(&firing, sizeof(firing)));
-	else
-		g_free(text);
 }
 
 static struct watched_thread *find_thread(const struct triggers *triggers, int64_t tid)
@@ -108,9 +125,10 @@ static void check_thread(struct triggers *triggers, uint32_t tid, struct watched
 	g_autofree char *limit = time_format(thread->limit->limit_ns);
 
 	thread->has_fired = true;
-	fire(triggers, TRIGGER_STALL, due_ns, tid,
-	     g_strdup_printf(MARK_PREFIX "%s (%u) off the CPU for over %s", thread->limit->thread,
-			     tid, limit));
+	fire(triggers,
+	     (struct firing){ TRIGGER_STALL, due_ns, tid,
+			      g_strdup_printf(MARK_PREFIX "%s (%u) off the CPU for over %s",
+					      thread->limit->thread, tid, limit) });
 }
 
 static void set_state(struct triggers *triggers, int64_t tid, int64_t state, int64_t time_ns)
@@ -181,7 +199,8 @@ static void match_mark(struct triggers *triggers, const int64_t *values)
 		g_autofree char *part = g_ascii_strdown(triggers->options->marks[i], -1);
 
 		if (strstr(lower, part)) {
-			fire(triggers, TRIGGER_MARK, values[EVENT_TIME], 0, NULL);
+			fire(triggers,
+			     (struct firing){ TRIGGER_MARK, values[EVENT_TIME], 0, NULL });
 			return;
 		}
 	}
@@ -201,9 +220,10 @@ static void count_sample(struct triggers *triggers, const int64_t *values)
 		for (int j = 0; j < CPU_STEPS; j++)
 			busy_ns += triggers->busy_ns[j];
 		if ((double)busy_ns > level_ns && !triggers->is_above_level)
-			fire(triggers, TRIGGER_CPU, values[EVENT_TIME], 0,
-			     g_strdup_printf(MARK_PREFIX "CPU use over %g%%",
-					     options->cpu_percent));
+			fire(triggers,
+			     (struct firing){ TRIGGER_CPU, values[EVENT_TIME], 0,
+					      g_strdup_printf(MARK_PREFIX "CPU use over %g%%",
+							      options->cpu_percent) });
 		triggers->is_above_level = (double)busy_ns > level_ns;
 		triggers->busy_ns[++triggers->step % CPU_STEPS] = 0;
 	}
@@ -212,11 +232,13 @@ static void count_sample(struct triggers *triggers, const int64_t *values)
 		triggers->busy_ns[triggers->step % CPU_STEPS] += values[SAMPLE_WEIGHT];
 }
 
-void triggers_observe(void *context, enum event_kind kind, const int64_t *values)
+void triggers_observe(void *context, enum event_kind kind, const int64_t *values, const void *bytes)
 {
 	struct triggers *triggers = context;
 	int64_t time_ns = values[EVENT_TIME];
 
+	if (triggers->options->event_count)
+		event_triggers_observe(triggers->events, kind, values, bytes);
 	switch (kind) {
 	case EVENT_SWITCH:
 		set_state(triggers, values[CSWITCH_OLD_TID], values[CSWITCH_OLD_STATE], time_ns);
@@ -256,7 +278,8 @@ void triggers_observe(void *context, enum event_kind kind, const int64_t *values
 	}
 }
 
-bool triggers_take(struct triggers *triggers, int64_t read_ns, struct firing *firing)
+bool triggers_take(struct triggers *triggers, int64_t read_ns, int64_t logged_ns,
+		   struct firing *firing)
 {
 	GHashTableIter each;
 	void *tid;
@@ -266,6 +289,7 @@ bool triggers_take(struct triggers *triggers, int64_t read_ns, struct firing *fi
 	for (g_hash_table_iter_init(&each, triggers->threads);
 	     g_hash_table_iter_next(&each, &tid, (void **)&thread);)
 		check_thread(triggers, GPOINTER_TO_UINT(tid), thread, read_ns);
+	event_triggers_check(triggers->events, logged_ns);
 	g_autofree struct firing *first = g_queue_pop_head(&triggers->fired);
 
 	if (first)
@@ -282,6 +306,7 @@ char *triggers_explain(const struct triggers *triggers)
 			g_string_append_printf(lines,
 					       "warning: --save-on-stall saw no thread '%s'\n",
 					       triggers->options->stalls[i].thread);
+	event_triggers_explain(triggers->events, lines);
 	if (triggers->withheld_count)
 		g_string_append_printf(
 			lines,

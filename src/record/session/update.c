@@ -1,5 +1,7 @@
 #include "record/session/update.h"
 
+#include "record/providers/providers.h"
+
 static uint64_t number_or(const struct message *request, const char *name, uint64_t otherwise)
 {
 	return (uint64_t)message_get_number(request, name) ?: otherwise;
@@ -16,7 +18,9 @@ static struct error *read_request(const struct message *request, struct recordin
 			"it has no ring, and cannot be given one; stop it and start another");
 	if (*events) {
 		options->flags.events = 0;
+		options->flags.is_for_kernel = false;
 		g_clear_pointer(&options->flags.left_out, g_free);
+		g_clear_pointer(&options->flags.providers, g_free);
 		TRY(flag_set_add_events(&options->flags, events));
 	}
 	if (*stacks) {
@@ -49,6 +53,11 @@ static struct error *change_in_place(struct run *run, struct recording_options *
 
 	if (wanted->interval_ns != options->interval_ns)
 		TRY(recorder_set_interval(run_recorder(run), wanted->interval_ns));
+	if (g_strcmp0(wanted->flags.providers, options->flags.providers) != 0)
+		TRY(providers_change(recorder_providers(run_recorder(run)),
+				     wanted->flags.providers));
+	options->flags.providers = wanted->flags.providers;
+	wanted->flags.providers = former.flags.providers;
 	/* Another thread reads the scope, so that stays where it is. */
 	options->interval_ns = wanted->interval_ns;
 	options->flush_ns = wanted->flush_ns;
@@ -98,8 +107,11 @@ struct error *update_run(struct run *run, const struct message *request, save_ha
 
 	TRY(read_request(request, &wanted));
 	bool has_new_file = !old->ring_bytes && !g_str_equal(wanted.path, old->path);
+	/* What is asked of programs can change as it goes, but probes are attached at the start. */
+	bool has_new_probes = (wanted.flags.events & (FLAG_TRACEPOINTS | FLAG_USDT)) &&
+			      g_strcmp0(wanted.flags.providers, old->flags.providers) != 0;
 
-	if (!has_new_file && wanted.flags.events == old->flags.events &&
+	if (!has_new_file && !has_new_probes && wanted.flags.events == old->flags.events &&
 	    wanted.flags.stacks == old->flags.stacks && wanted.buffer_bytes == old->buffer_bytes)
 		return change_in_place(run, &wanted);
 	if (old->ring_bytes)
@@ -119,6 +131,7 @@ struct error *update_run(struct run *run, const struct message *request, save_ha
 	}
 	if (wanted.scope.pid_count)
 		TRY(inherit_tree(run_recorder(run), &wanted.scope));
+	wanted.command_pid = 0;
 	wanted.is_paused = message_get_number(status, STATUS_IS_PAUSED);
 	TRY(run_open(&wanted, !has_new_file, on_triggered, context, &started));
 	TRY(run_commit(started));

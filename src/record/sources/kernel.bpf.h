@@ -215,6 +215,11 @@ struct hrtimer {
 	void *function;
 };
 
+struct file_lock {
+	long long fl_start;
+	long long fl_end;
+};
+
 struct napi_struct {
 	void *poll;
 };

@@ -51,6 +51,12 @@ static __always_inline bool send_lifetime(void *record, __u64 size, bool is_urge
 	return false;
 }
 
+/* A USDT probe is set for each process, which has no such events until the recorder has done so. */
+static __always_inline bool needs_probes(void)
+{
+	return settings.events & FLAG_USDT;
+}
+
 /* Tells the recorder of a thread, under `name` if that is not NULL, and gives the thread state. */
 static __noinline struct thread_state *introduce(struct task_struct *task, enum lifetime_kind kind,
 						 const char *name)
@@ -72,10 +78,12 @@ static __noinline struct thread_state *introduce(struct task_struct *task, enum 
 	record.start_ns = task->start_boottime;
 	record.parent_pid = visible_pid(BPF_CORE_READ(task, group_leader, real_parent));
 	record.creator_pid = visible_pid(bpf_get_current_task_btf());
-	record.inner_pid = inner_pid(task);
+	record.inner_pid = inner_id(BPF_CORE_READ(task, group_leader));
+	record.inner_tid = inner_id(task);
+	record.kernel_tid = BPF_CORE_READ(task, pid);
 	record.uid = BPF_CORE_READ(task, real_cred, uid.val);
 	/* If the ring is full the thread has state all the same, or its children would escape. */
-	send_lifetime(&record, sizeof(record), false);
+	send_lifetime(&record, sizeof(record), needs_probes() && state.pid == state.tid);
 	return bpf_task_storage_get(&threads, task, &state, BPF_LOCAL_STORAGE_GET_F_CREATE);
 }
 
@@ -192,7 +200,8 @@ int on_exec(__u64 *arguments)
 		size = 0;
 	record->header.path_size = path_size;
 	record->header.arguments_size = size;
-	send_lifetime(record, sizeof(record->header) + path_size + size, is_new_program(exec));
+	send_lifetime(record, sizeof(record->header) + path_size + size,
+		      is_new_program(exec) || needs_probes());
 	return 0;
 }
 

@@ -10,6 +10,7 @@
 #include "record/sources/lifetime_stacks.bpf.h"
 #include "record/sources/lifetimes.bpf.h"
 #include "record/sources/power.bpf.h"
+#include "record/sources/providers.bpf.h"
 #include "record/sources/samples.bpf.h"
 #include "record/sources/scheduler.bpf.h"
 

@@ -37,6 +37,7 @@ struct probes {
 	struct recipe_book *recipe_book;
 	uint64_t *sent_names;
 	struct gate *gate;
+	uint32_t shape_count;
 };
 
 /* A program is loaded only while a flag needs it, since each slows the whole machine a little. */
@@ -63,7 +64,11 @@ static const struct program_use {
 	{ "on_hard_fault", FLAG_HARD_FAULTS },
 	{ "on_soft_fault", FLAG_ALL_FAULTS },
 	{ "final_counts", FLAG_PERF_COUNTER },
-	{ "take_census", SCHEDULE_FLAGS | NAMING_FLAGS | FLAG_PERF_COUNTER, ~STACKS_PROFILE },
+	{ "take_census", SCHEDULE_FLAGS | NAMING_FLAGS | FLAG_PERF_COUNTER | PROVIDER_FLAGS,
+	  ~STACKS_PROFILE },
+	{ "on_knock", FLAG_PROGRAM_EVENTS },
+	{ "on_tracepoint", FLAG_TRACEPOINTS },
+	{ "on_usdt", FLAG_USDT },
 	{ "stack_of_birth", 0, STACKS_PROCESS_CREATE | STACKS_THREAD_CREATE },
 	{ "stack_of_exit", 0, STACKS_PROCESS_DELETE | STACKS_THREAD_DELETE },
 	{ "stack_of_mapping", 0, STACKS_IMAGE_LOAD | STACKS_IMAGE_UNLOAD },
@@ -163,7 +168,8 @@ static struct error *configure(struct probes *probes, const struct recording_opt
 	bpf_map__set_max_entries(programs->maps.losses, (uint32_t)probes->cpu_count);
 	if (options->flags.events & NAMING_FLAGS)
 		bpf_map__set_max_entries(programs->maps.name_ring, NAME_RING_BYTES);
-
+	if (options->flags.events & (FLAG_TRACEPOINTS | FLAG_USDT))
+		bpf_map__set_max_entries(programs->maps.probe_shapes, MOST_PROBE_SHAPES);
 	bpf_map__set_autocreate(programs->maps.recipe_book,
 				options->flags.stacks & REMEMBERED_STACKS);
 	return NULL;
@@ -304,6 +310,36 @@ int probes_fault_program(const struct probes *probes, bool is_hard)
 {
 	return bpf_program__fd(is_hard ? probes->programs->progs.on_hard_fault
 				       : probes->programs->progs.on_soft_fault);
+}
+
+bool probes_have_outside(const struct probes *probes)
+{
+	return probes->programs->rodata->settings.outside_pid;
+}
+
+void probes_note_answer(struct probes *probes, uint64_t knock)
+{
+	bpf_map_update_elem(bpf_map__fd(probes->programs->maps.answered_knocks), &knock,
+			    &(uint8_t){ true }, BPF_ANY);
+	probes->programs->bss->first_knock_ns = 0;
+}
+
+struct error *probes_add_shape(struct probes *probes, const struct probe_shape *shape,
+			       uint32_t *number)
+{
+	*number = probes->shape_count;
+	if (bpf_map_update_elem(bpf_map__fd(probes->programs->maps.probe_shapes), number, shape,
+				BPF_ANY) < 0)
+		return error_new(ERROR_FAILED,
+				 "a session has at most %d tracepoints and USDT probes",
+				 MOST_PROBE_SHAPES);
+	probes->shape_count++;
+	return NULL;
+}
+
+struct bpf_program *probes_shaped_program(const struct probes *probes, bool is_usdt)
+{
+	return is_usdt ? probes->programs->progs.on_usdt : probes->programs->progs.on_tracepoint;
 }
 
 struct name_channel probes_name_channel(const struct probes *probes)

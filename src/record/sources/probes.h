@@ -3,10 +3,11 @@
  */
 #pragma once
 
-#include "provider/gate.h"
+#include "provider/sessions/gate.h"
 #include "record/options.h"
 #include "record/sources/event_rings.h"
 #include "record/sources/io/names.h"
+#include "record/sources/probe_shape.h"
 #include "record/sources/recipe_book.h"
 
 struct probes;
@@ -31,6 +32,17 @@ bool probes_follow_process(const struct probes *probes, uint32_t pid);
 
 /* False if there is no room for one more. */
 bool probes_add_root(struct probes *probes, uint32_t pid);
+
+/* Whether the session is in a PID namespace. */
+bool probes_have_outside(const struct probes *probes);
+
+/* The program that knocked with that key need wait no longer. */
+void probes_note_answer(struct probes *probes, uint64_t knock);
+
+/* The program for tracepoints or for USDT probes is attached with the number as its cookie. */
+struct error *probes_add_shape(struct probes *probes, const struct probe_shape *shape,
+			       uint32_t *number);
+struct bpf_program *probes_shaped_program(const struct probes *probes, bool is_usdt);
 
 int probes_sample_program(const struct probes *probes);
 int probes_fault_program(const struct probes *probes, bool is_hard);

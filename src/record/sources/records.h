@@ -73,18 +73,23 @@ enum lifetime_kind {
 	LIFETIME_RENAME,
 	LIFETIME_EXEC,
 	LIFETIME_EXIT,
+	LIFETIME_KNOCK, /* see provider/events/knock.h */
 };
 
 /* An exec's record is followed by the path and then the arguments. */
 struct lifetime_record {
 	__u64 time_ns;
 	__u64 start_ns;
+	__u64 knock_start;
+	__u64 knock_key;
 	__u32 kind;
 	__u32 pid;
 	__u32 tid; /* for an exec, the one that it had before */
 	__u32 parent_pid;
 	__u32 creator_pid; /* of the process that was running when this happened */
-	__u32 inner_pid;   /* in its own PID namespace */
+	__u32 inner_pid;   /* this and the next are in its own PID namespace */
+	__u32 inner_tid;
+	__u32 kernel_tid;
 	__u32 uid;
 	__u32 wait_status;
 	__u32 path_size;
@@ -122,6 +127,11 @@ enum record_kind {
 	RECORD_SOFT_FAULT,
 	RECORD_FINAL_COUNTS,
 	RECORD_DIRTYING,
+	/* Each of these two is followed by its bytes, and the kind of its stack is the next. */
+	RECORD_TRACEPOINT,
+	RECORD_TRACEPOINT_STACK,
+	RECORD_USDT,
+	RECORD_USDT_STACK,
 	/* The loss of one from here on leaves the schedule in doubt. */
 	RECORD_SWITCH,
 	RECORD_WAKE,
@@ -250,6 +260,11 @@ struct event_record {
 			__u64 soft_faults;
 			__u64 hard_faults;
 		} final_counts;
+		struct {
+			__u32 shape;
+			__u32 size;
+			__u32 has_stack;
+		} probe;
 	};
 };
 
@@ -316,5 +331,16 @@ struct captured_record {
 /* Such an event interrupted its thread, so its innermost address is no return address. */
 static inline _Bool is_interruption(const struct event_record *event)
 {
-	return event->kind == RECORD_SAMPLE || event->kind == RECORD_HARD_FAULT;
+	return event->kind == RECORD_SAMPLE || event->kind == RECORD_HARD_FAULT ||
+	       event->kind == RECORD_USDT_STACK;
+}
+
+static inline _Bool is_of_probe(const struct event_record *event)
+{
+	return event->kind >= RECORD_TRACEPOINT && event->kind <= RECORD_USDT_STACK;
+}
+
+static inline _Bool is_stack_of_probe(const struct event_record *event)
+{
+	return event->kind == RECORD_TRACEPOINT_STACK || event->kind == RECORD_USDT_STACK;
 }

@@ -2,7 +2,7 @@
 /* The rings that carry events to the recorder, when it is woken, and the count of what is lost. */
 #pragma once
 
-#include "provider/gate.h"
+#include "provider/sessions/gate.h"
 #include "record/sources/scope.bpf.h"
 
 #define WAKE_RECORDER_EVERY_NS 1000000

@@ -69,10 +69,10 @@ static __always_inline __u32 visible_pid(struct task_struct *task)
 	return visible_id(BPF_CORE_READ(task, group_leader));
 }
 
-/* The pid by which a process knows itself. */
-static __always_inline __u32 inner_pid(struct task_struct *task)
+/* The id by which a thread knows itself. */
+static __always_inline __u32 inner_id(struct task_struct *task)
 {
-	struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
+	struct pid *pid = BPF_CORE_READ(task, thread_pid);
 	struct upid *entry = pid_at_level(pid, BPF_CORE_READ(pid, level));
 
 	return BPF_CORE_READ(entry, nr);

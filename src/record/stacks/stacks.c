@@ -57,7 +57,7 @@ void stacks_hurry(struct stacks *stacks)
 static bool can_be_remembered(const struct event_record *event)
 {
 	return !is_interruption(event) && event->kind != RECORD_CENSUS &&
-	       event->kind != RECORD_LIFETIME_STACK;
+	       event->kind != RECORD_LIFETIME_STACK && !is_stack_of_probe(event);
 }
 
 static struct snapshot snapshot_of(const struct record *record)
@@ -85,7 +85,7 @@ static struct snapshot snapshot_of(const struct record *record)
 	return snapshot;
 }
 
-static enum stack_root root_of(enum unwind_end end, const struct stack_capture *capture)
+static enum stack_root root_of(enum unwind_end end, bool is_short)
 {
 	switch (end) {
 	case UNWIND_WHOLE:
@@ -93,8 +93,7 @@ static enum stack_root root_of(enum unwind_end end, const struct stack_capture *
 	case UNWIND_NO_RULE:
 		return STACK_CUT_NO_RULE;
 	case UNWIND_OUT_OF_STACK:
-		return capture->spans[0].is_short || capture->spans[1].is_short ? STACK_CUT_LIMIT
-										: STACK_CUT_LOST;
+		return is_short ? STACK_CUT_LIMIT : STACK_CUT_LOST;
 	default:
 		return STACK_CUT_LIMIT;
 	}
@@ -109,7 +108,8 @@ static uint32_t walk_copy(struct stacks *stacks, struct stack_owner owner,
 	if (is_learning)
 		user_recipes_watch(stacks->recipes, &snapshot);
 	struct user_walk walk = user_stacks_walk(stacks->user, owner, &snapshot);
-	enum stack_root root = root_of(walk.end, record->capture);
+	enum stack_root root = root_of(walk.end, record->capture->spans[0].is_short ||
+							 record->capture->spans[1].is_short);
 	uint32_t stack = user_stacks_write(stacks->user, owner, root, walk);
 
 	if (is_learning)
@@ -195,6 +195,17 @@ uint32_t stacks_write(struct stacks *stacks, struct process *process, const stru
 
 	stacks->kernel_counts.hits++;
 	return is_captured ? compare(&stacks->kernel_counts, remembered, fresh) : remembered;
+}
+
+uint32_t stacks_write_snapshot(struct stacks *stacks, struct stack_owner owner,
+			       const struct snapshot *snapshot, bool is_short, uint64_t caller)
+{
+	if (stacks->is_hurried)
+		return user_stacks_write_address(stacks->user, owner, STACK_CUT_LOST, caller - 1);
+	struct user_walk walk = user_stacks_walk(stacks->user, owner, snapshot);
+
+	user_stacks_start_at(stacks->user, &walk, caller);
+	return user_stacks_write(stacks->user, owner, root_of(walk.end, is_short), walk);
 }
 
 static void write_counts(struct stacks *stacks, int64_t now_ns, struct hit_counts *counts)

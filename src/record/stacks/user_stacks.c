@@ -191,6 +191,17 @@ struct user_walk user_stacks_walk(struct user_stacks *stacks, struct stack_owner
 	return walk;
 }
 
+void user_stacks_start_at(struct user_stacks *stacks, struct user_walk *walk, uint64_t address)
+{
+	size_t first = 0;
+
+	while (first < walk->count && stacks->unwound[first].address != address)
+		first++;
+	first %= walk->count;
+	walk->count -= first;
+	memmove(stacks->unwound, stacks->unwound + first, walk->count * sizeof(*stacks->unwound));
+}
+
 uint32_t user_stacks_write_address(struct user_stacks *stacks, struct stack_owner owner,
 				   enum stack_root root, uint64_t address)
 {

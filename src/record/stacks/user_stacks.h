@@ -27,6 +27,9 @@ struct user_walk {
 struct user_walk user_stacks_walk(struct user_stacks *stacks, struct stack_owner owner,
 				  const struct snapshot *snapshot);
 
+/* Drops from the last walk the frames inside the one that has this return address, if one has. */
+void user_stacks_start_at(struct user_stacks *stacks, struct user_walk *walk, uint64_t address);
+
 /* Returns `root` with the frames of the last walk added. */
 uint32_t user_stacks_write(struct user_stacks *stacks, struct stack_owner owner,
 			   enum stack_root root, struct user_walk walk);

@@ -13,11 +13,11 @@ struct window {
 	uint64_t bytes;
 	int64_t start_ns;
 	GHashTable *disk_users; /* the last batch in which each had a transfer, by tid */
-	void (*observe)(void *context, enum event_kind kind, const int64_t *values);
+	written_event_handler *observe;
 	void *context;
 };
 
-static void on_event(void *context, enum event_kind kind, const int64_t *values)
+static void on_event(void *context, enum event_kind kind, const int64_t *values, const void *bytes)
 {
 	struct window *window = context;
 
@@ -25,7 +25,7 @@ static void on_event(void *context, enum event_kind kind, const int64_t *values)
 		g_hash_table_insert(window->disk_users, GUINT_TO_POINTER(values[IO_TID]),
 				    GUINT_TO_POINTER(window->next_batch));
 	if (window->observe)
-		window->observe(window->context, kind, values);
+		window->observe(window->context, kind, values, bytes);
 }
 
 static void on_batch(void *context, struct trace_batch batch)
@@ -57,9 +57,7 @@ void window_free(struct window *window)
 	g_free(window);
 }
 
-void window_observe(struct window *window,
-		    void (*observe)(void *context, enum event_kind kind, const int64_t *values),
-		    void *context)
+void window_observe(struct window *window, written_event_handler *observe, void *context)
 {
 	window->observe = observe;
 	window->context = context;

@@ -15,9 +15,7 @@ struct window *window_new(struct trace_writer *writer);
 void window_free(struct window *window);
 
 /* Has `observe` see each event as it is written. It must not write any. */
-void window_observe(struct window *window,
-		    void (*observe)(void *context, enum event_kind kind, const int64_t *values),
-		    void *context);
+void window_observe(struct window *window, written_event_handler *observe, void *context);
 
 const struct definitions *window_definitions(const struct window *window);
 

@@ -1,13 +1,14 @@
 /* RFC 4180, with newlines for line ends. A stack is one field, its frames joined by ';'. */
 #include "report/formats/sheet.h"
+#include "tables/logged/field_columns.h"
 
-static void append_text(GString *line, const char *raw)
+void csv_append_text(GString *line, const char *raw, bool wants_quotes)
 {
 	g_autofree char *text = g_utf8_make_valid(raw, -1);
 	/* A spreadsheet would run such a field as a formula; the apostrophe keeps it text. */
 	bool looks_like_formula = strspn(text + strspn(text, " "), "=+-@\t\r") > 0;
 	/* A semicolon is the separator in many a spreadsheet's locale. */
-	bool needs_quotes = strpbrk(text, ",;\"\r\n\t") != NULL;
+	bool needs_quotes = wants_quotes || strpbrk(text, ",;\"\r\n\t") != NULL;
 
 	g_string_append(line, needs_quotes ? "\"" : "");
 	g_string_append(line, looks_like_formula ? "'" : "");
@@ -30,7 +31,22 @@ static void append_stack(GString *line, const struct model *model, int64_t path)
 
 		g_strdelimit(g_string_append(joined, frames->pdata[i])->str + start, ";", ':');
 	}
-	append_text(line, joined->str);
+	csv_append_text(line, joined->str, false);
+}
+
+/* A negative number is no formula. */
+static void append_fields(GString *line, const struct model *model, enum column_type type,
+			  int64_t value)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	enum value_kind kind =
+		type == COLUMN_FIELDS ? KIND_COMPOUND : field_cell_open(model, value).kind;
+
+	sheet_append_fields(text, model, type, value, FORMAT_CSV);
+	if (kind == KIND_INTEGER || kind == KIND_NUMBER_TEXT || kind == KIND_LITERAL)
+		g_string_append(line, text->str);
+	else
+		csv_append_text(line, text->str, false);
 }
 
 void csv_write(FILE *out, const struct sheet *sheet)
@@ -40,15 +56,20 @@ void csv_write(FILE *out, const struct sheet *sheet)
 	size_t count = sheet_columns(sheet, FORMAT_CSV, columns);
 	g_autoptr(GString) line = g_string_new(NULL);
 
-	for (size_t i = 0; i < count; i++)
-		fprintf(out, "%s%c", columns[i]->name, i + 1 < count ? ',' : '\n');
+	for (size_t i = 0; i < count; i++) {
+		csv_append_text(line, columns[i]->name, false);
+		g_string_append_c(line, i + 1 < count ? ',' : '\n');
+	}
+	fputs(line->str, out);
 	for (size_t row = 0; row < sheet_row_count(sheet); row++) {
 		g_string_truncate(line, 0);
 		for (size_t i = 0; i < count; i++) {
 			int64_t value = rows_get(sheet->rows, row, columns[i]);
 
 			if (column_is_text(columns[i]))
-				append_text(line, model_text(model, value));
+				csv_append_text(line, model_text(model, value), false);
+			else if (column_is_of_fields(columns[i]))
+				append_fields(line, model, columns[i]->type, value);
 			else if (columns[i]->type == COLUMN_STACK)
 				append_stack(line, model, value);
 			else

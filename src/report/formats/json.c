@@ -3,6 +3,8 @@
 #include <yajl/yajl_gen.h>
 
 #include "query/breakdown.h"
+#include "tables/logged/field_columns.h"
+#include "tables/logged/logged.h"
 
 struct json {
 	FILE *out;
@@ -82,6 +84,11 @@ void json_integer(struct json *json, int64_t value)
 	yajl_gen_integer(json->generator, value);
 }
 
+void json_fields(struct json *json, const struct model *model, int64_t event)
+{
+	values_generate(json->generator, logged_values(model, event));
+}
+
 static void write_stack(struct json *json, const struct model *model, int64_t path)
 {
 	sheet_list_frames(model, path, json->frames);
@@ -112,7 +119,23 @@ static void write_cell(struct json *json, const struct rows *rows, size_t row,
 		       const struct column *column)
 {
 	int64_t value = rows_get(rows, row, column);
+	struct field_cell cell = { KIND_INTEGER };
 
+	if (column->type == COLUMN_VALUE)
+		cell = field_cell_open(rows->table->model, value);
+	if (cell.kind == KIND_LITERAL || cell.kind == KIND_COMPOUND) {
+		yajl_gen_number(json->generator, cell.text,
+				strlen(cell.text)); /* it is JSON already */
+		return;
+	}
+	if (cell.text) {
+		json_text(json, cell.text);
+		return;
+	}
+	if (column->type == COLUMN_FIELDS) {
+		json_fields(json, rows->table->model, value);
+		return;
+	}
 	if (column->type == COLUMN_HISTOGRAM) {
 		write_histogram(json, model_text(rows->table->model, value));
 		return;

@@ -22,6 +22,9 @@ struct json *json_key(struct json *json, const char *name);
 void json_text(struct json *json, const char *text);
 void json_integer(struct json *json, int64_t value);
 
+/* A COLUMN_FIELDS value, as an object. */
+void json_fields(struct json *json, const struct model *model, int64_t event);
+
 /* The columns of one row, as members of the object that is open. */
 void json_members(struct json *json, const struct sheet *sheet, size_t row);
 

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "report/formats/json.h"
 #include "tables/code.h"
+#include "tables/logged/field_columns.h"
+#include "tables/logged/logged.h"
 
 struct error *output_format_parse(const char *name, enum output_format *out)
 {
@@ -64,6 +66,30 @@ void sheet_append_number(GString *out, enum column_type type, int64_t value)
 	else
 		snprintf(text, sizeof(text), "%" PRId64, value);
 	g_string_append(out, text);
+}
+
+char *sheet_format_cell(const struct rows *rows, size_t row, const struct column *column)
+{
+	int64_t value = rows_get(rows, row, column);
+	GString *text =
+		g_string_new(column_is_text(column) ? model_text(rows->table->model, value) : "");
+
+	if (!column_is_text(column))
+		sheet_append_number(text, column->type, value);
+	return g_string_free(text, false);
+}
+
+void sheet_append_fields(GString *out, const struct model *model, enum column_type type,
+			 int64_t value, enum output_format format)
+{
+	if (type == COLUMN_FIELDS && format == FORMAT_TEXT)
+		values_append(out, logged_values(model, value));
+	else if (type == COLUMN_FIELDS)
+		values_append_json(out, logged_values(model, value), NULL);
+	else if (value != NO_VALUE && field_cell_open(model, value).text)
+		g_string_append(out, field_cell_open(model, value).text);
+	else
+		sheet_append_number(out, COLUMN_NUMBER, value);
 }
 
 void sheet_list_frames(const struct model *model, int64_t path, GPtrArray *labels)

@@ -37,8 +37,19 @@ static inline size_t sheet_row_count(const struct sheet *sheet)
 /* Appends a number, address, boolean or percentage as CSV and JSON spell it. */
 void sheet_append_number(GString *out, enum column_type type, int64_t value);
 
+/* A cell of text as it is, or of a number as that spells it. */
+char *sheet_format_cell(const struct rows *rows, size_t row, const struct column *column);
+
+/* Appends a COLUMN_FIELDS or COLUMN_VALUE cell. For CSV, all of an event's fields are JSON. */
+void sheet_append_fields(GString *out, const struct model *model, enum column_type type,
+			 int64_t value, enum output_format format);
+
 /* Sets `labels` to the "module!function" of each frame of a COLUMN_STACK value, outermost first. */
 void sheet_list_frames(const struct model *model, int64_t path, GPtrArray *labels);
 
 void text_table_write(FILE *out, const struct sheet *sheet);
 void csv_write(FILE *out, const struct sheet *sheet);
+
+/* One field, which no spreadsheet takes for a formula. It is in quotes if it needs or
+ * `wants_quotes`. */
+void csv_append_text(GString *line, const char *raw, bool wants_quotes);

@@ -41,10 +41,16 @@ static size_t format_cell(struct layout *layout, size_t row, const struct column
 	int64_t value = row == HEADING ? 0 : rows_get(rows, row, column);
 
 	if (row == HEADING) {
-		g_string_append(cell, column->name);
+		text_append_printable(cell, column->name);
 		if (column->type == COLUMN_NS)
 			cell->str[cell->len - 2] = 'm';
-		g_string_replace(cell, "percent", "%", 1);
+		if (column->type == COLUMN_PERCENT)
+			g_string_replace(cell, "percent", "%", 1);
+	} else if (column_is_of_fields(column)) {
+		g_autoptr(GString) raw = g_string_new(NULL);
+
+		sheet_append_fields(raw, rows->table->model, column->type, value, FORMAT_TEXT);
+		text_append_printable(cell, raw->str);
 	} else if (column_is_text(column)) {
 		text_append_printable(cell, model_text(rows->table->model, value));
 	} else if (column->type == COLUMN_NS && value != NO_VALUE) {
@@ -85,7 +91,8 @@ static void write_line(FILE *out, struct layout *layout, size_t row)
 	for (size_t i = 0; i < layout->count; i++) {
 		size_t width = format_cell(layout, row, layout->columns[i]);
 		int padding = (int)(MAX(layout->widths[i], width) - width);
-		bool is_left = column_is_text(layout->columns[i]);
+		bool is_left = column_is_text(layout->columns[i]) ||
+			       column_is_of_fields(layout->columns[i]);
 
 		g_string_append_printf(line, "%*s%s%*s", (i ? GAP : 0) + (is_left ? 0 : padding),
 				       "", layout->cell->str, is_left ? padding : 0, "");

@@ -133,7 +133,8 @@ static void write_heading(FILE *out, const struct model *model, const struct cha
 		g_string_append_printf(line, " in %" PRId64 " waits, the longest", link->count);
 	if (link->count == 1 || span->state != SPAN_RUNNING)
 		g_string_append_printf(line, " from %.6fs", (double)span->from_ns / NS_PER_S);
-	if (index == 0 && span->state == SPAN_BLOCKED && chain->wait.to_ns > span->to_ns)
+	if (index == 0 && !chain->is_of_stretch && span->state == SPAN_BLOCKED &&
+	    chain->wait.to_ns > span->to_ns)
 		append_time(line, ", and ran after another ", chain->wait.to_ns - span->to_ns);
 	if (span->state == SPAN_RUNNING && span->stack)
 		g_string_append(line, ", mostly in");

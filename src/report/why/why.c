@@ -8,6 +8,7 @@
 #include "report/quality.h"
 #include "report/why/explanation.h"
 #include "report/why/sentence.h"
+#include "tables/logged/regions.h"
 
 enum {
 	TEXT_STALLS = 10
@@ -18,6 +19,7 @@ struct why_answer {
 	struct rows *rows; /* those that the question was about */
 	bool is_list;
 	bool is_of_trigger;
+	struct found_region region; /* its number is 0 unless the answer is of one */
 	GPtrArray *chains;
 	size_t stall_count; /* there may be more than have chains */
 };
@@ -99,15 +101,16 @@ static void list_stalls(struct why_answer *answer, const struct report_request *
 	g_ptr_array_sort(answer->chains, compare_longest_first);
 }
 
-/* Without a question, a trace whose last trigger was a stall is about that stall. */
+/* Without a question, a trace whose last trigger was a stall or a region is about that. */
 static bool ask_about_trigger(const struct report_request *request, struct why_question *question,
-			      char *tid, size_t size)
+			      struct found_region *region, char *tid, size_t size)
 {
 	AUTO(events) *triggers = trace_read(request->model->trace, EVENT_TRIGGER, ALL_TIME);
 	struct time_range range = request->selection.range;
 
-	if (question->thread || question->at_ns != NO_VALUE || request->selection.conditions ||
-	    request->limit != NO_LIMIT || range.from_ns != ALL_TIME.from_ns)
+	if (question->thread || question->region || question->at_ns != NO_VALUE ||
+	    request->selection.conditions || request->limit != NO_LIMIT ||
+	    range.from_ns != ALL_TIME.from_ns)
 		return false;
 	size_t last = 0;
 
@@ -119,11 +122,47 @@ static bool ask_about_trigger(const struct report_request *request, struct why_q
 	if (events_get(triggers, last, TRIGGER_KIND) == TRIGGER_CPU)
 		request->warn(
 			"CPU use set off the last trigger; `xlens report` says where that went");
+	if (events_get(triggers, last, TRIGGER_KIND) == TRIGGER_REGION)
+		return regions_find_at(
+			request->model,
+			model_text(request->model,
+				   model_string(request->model, triggers, last, TRIGGER_NAME)),
+			(uint32_t)events_get(triggers, last, TRIGGER_TID),
+			events_get(triggers, last, EVENT_TIME), region);
 	if (events_get(triggers, last, TRIGGER_KIND) != TRIGGER_STALL)
 		return false;
 	g_snprintf(tid, size, "%u", (unsigned)events_get(triggers, last, TRIGGER_TID));
 	*question = (struct why_question){ tid, events_get(triggers, last, EVENT_TIME) };
 	return true;
+}
+
+static struct error *follow_region(struct why_answer *answer, const struct report_request *request)
+{
+	const struct found_region *region = &answer->region;
+	struct chain *chain = chain_follow_stretch(
+		answer->schedule, life_of(request->model, region->actor), region->range);
+
+	if (!chain)
+		return error_new(ERROR_FAILED,
+				 "the trace does not say what that region's thread did meanwhile");
+	g_ptr_array_add(answer->chains, chain);
+	rows_keep_range(answer->rows, region->range);
+	return NULL;
+}
+
+static struct error *find_region(const struct report_request *request, struct why_question question,
+				 struct found_region *region)
+{
+	if (question.thread || question.at_ns != NO_VALUE || request->selection.conditions ||
+	    request->selection.range.from_ns != ALL_TIME.from_ns)
+		return error_new(
+			ERROR_USAGE,
+			"a region has its own thread and time, so it takes no --thread, --at, --range or --where");
+	struct error *error = regions_find(request->model, question.region, region);
+
+	if (error)
+		error->kind = ERROR_USAGE;
+	return error;
 }
 
 struct error *why_ask(const struct report_request *request, struct why_question question,
@@ -133,12 +172,17 @@ struct error *why_ask(const struct report_request *request, struct why_question 
 	struct span span = { 0 };
 	char tid[16];
 
-	answer->is_of_trigger = ask_about_trigger(request, &question, tid, sizeof(tid));
+	answer->is_of_trigger =
+		ask_about_trigger(request, &question, &answer->region, tid, sizeof(tid));
+	if (question.region)
+		TRY(find_region(request, question, &answer->region));
 	answer->schedule = schedule_load(request->model);
 	answer->rows = rows_all(answer->schedule->threads->table);
 	answer->chains = g_ptr_array_new_with_free_func((GDestroyNotify)chain_free);
 	TRY(narrow(answer->rows, request, question));
-	if (!question.thread) {
+	if (answer->region.number) {
+		TRY(follow_region(answer, request));
+	} else if (!question.thread) {
 		list_stalls(answer, request);
 	} else if (stalls_find_longest_wait(answer->schedule, answer->rows, &span)) {
 		g_ptr_array_add(answer->chains, chain_follow(answer->schedule, &span));
@@ -198,6 +242,37 @@ static void write_list(const struct report_request *request, const struct why_an
 	fprintf(request->out, "For idle waits too: xlens report %s waits\n", path);
 }
 
+static void write_region(const struct report_request *request, const struct found_region *region)
+{
+	g_autofree char *duration = time_format(region->range.to_ns - region->range.from_ns);
+	g_autoptr(GString) line = g_string_new(NULL);
+	g_autoptr(GString) fields = g_string_new(NULL);
+
+	sheet_append_fields(fields, request->model, COLUMN_FIELDS, region->start, FORMAT_TEXT);
+	g_string_printf(line, "The region %s#%zu of %zu%s%s%s %s %s from %.6fs.%s",
+			model_text(request->model, region->name), region->number, region->namesakes,
+			fields->len ? " (" : "", fields->str, fields->len ? ")" : "",
+			region->has_ended ? "took" : "never stopped, and was open for", duration,
+			(double)region->range.from_ns / NS_PER_S,
+			region->has_moved
+				? " It stopped on another thread; this is the one that started it."
+				: "");
+	g_autofree char *printable = text_printable(line->str);
+
+	fprintf(request->out, "%s\n", printable);
+}
+
+static void write_region_json(struct json *json, const struct model *model,
+			      const struct found_region *region)
+{
+	json_begin_object(json);
+	json_text(json_key(json, "name"), model_text(model, region->name));
+	json_integer(json_key(json, "number"), (int64_t)region->number);
+	json_integer(json_key(json, "count"), (int64_t)region->namesakes);
+	json_fields(json_key(json, "fields"), model, region->start);
+	json_end_object(json);
+}
+
 static void write_json(const struct report_request *request, const struct why_answer *answer,
 		       const struct chain *worst)
 {
@@ -205,6 +280,8 @@ static void write_json(const struct report_request *request, const struct why_an
 
 	json_begin_object(json);
 	explanation_write_members(json, request->model, worst);
+	if (answer->region.number)
+		write_region_json(json_key(json, "region"), request->model, &answer->region);
 	if (answer->is_list) {
 		json_begin_array(json_key(json, "stalls"));
 		for (unsigned i = 0; i < answer->chains->len; i++) {
@@ -232,8 +309,12 @@ void why_write(const struct report_request *request, const struct why_answer *an
 		write_list(request, answer);
 	} else if (worst) {
 		if (answer->is_of_trigger)
-			fputs("The stall that set off the trigger; `why --limit 10` lists the worst of all.\n\n",
-			      request->out);
+			fprintf(request->out,
+				"The %s that set off the trigger; `why --limit 10` lists the worst %sof all.\n\n",
+				answer->region.number ? "region" : "stall",
+				answer->region.number ? "stalls " : "");
+		if (answer->region.number)
+			write_region(request, &answer->region);
 		explanation_write_text(request->out, request->model, worst);
 	} else {
 		fputs("That thread never waited here.\n", request->out);

@@ -6,6 +6,7 @@
 struct why_question {
 	const char *thread; /* a name or a tid; NULL for all */
 	int64_t at_ns;	    /* or NO_VALUE */
+	const char *region; /* as regions_find() takes it, in place of those two; or NULL */
 };
 
 struct why_answer;

@@ -56,6 +56,11 @@ row_writer dump_switch;
 row_writer dump_wake;
 row_writer dump_dpc;
 row_writer dump_interrupt;
+row_writer dump_event;
+
+/* Each type of a provider's event has a name and a heading of its own. */
+char *dump_event_name(const struct rows *rows, size_t row);
+void dump_event_headings(FILE *out, struct model *model); /* of those that have been loaded */
 
 /* As process `pid` saw it. The kernel's are as they would be without KASLR. */
 uint64_t dump_address(const struct dump *dump, const struct code_frame *frame, int64_t pid);

@@ -71,6 +71,7 @@ static const struct dump_layout layouts[] = {
 	{ &interrupts_table, AT_END, { "Interrupt" },
 		"ElapsedTime, CPU,     Vector, MessageIndex, Status,        ServiceAddr,"
 		"            Image!Function", dump_interrupt, { "kind=isr" } },
+	{ &events_table, AT_INSTANT, .write = dump_event },
 };
 /* clang-format on */
 
@@ -97,6 +98,8 @@ static void write_header(const struct action_request *request)
 			fprintf(out, "%23s, %10s, %s\n", layout->names[edge], "TimeStamp",
 				edge == EDGE_END && layout->end_heading ? layout->end_heading
 									: layout->heading);
+	rows_free(query_range(request->model, &events_table, request->range));
+	dump_event_headings(out, request->model);
 	fprintf(out, "%23s, %10s, %10s, No., %18s, %16s!Function\nEndHeader\nOS Version: ", "Stack",
 		"TimeStamp", "ThreadID", "Address", "Image");
 	layout_text(out, 0, description_text(description->machine, "kernel"));
@@ -106,7 +109,7 @@ static void write_header(const struct action_request *request)
 		" sec, PointerSize: 8, Trace Name: ",
 		(summary->bytes + 1023) / 1024, quality_lost_events(request->model),
 		summary->damaged_chunks,
-		layout_file_time(description_number(description->session, "start_unix_ns")),
+		time_for_windows(description_number(description->session, "start_unix_ns")),
 		summary->duration_ns / NS_PER_S);
 	layout_text(out, 0, request->path);
 	fputs("\nFirstReliableEventTimeStamp, 0\nFirstReliableCSwitchEventTimeStamp, 0\n", out);
@@ -197,8 +200,13 @@ static void write_rows(const struct action_request *request, uint64_t shown, boo
 		if (entry->time_ns < request->range.from_ns ||
 		    entry->time_ns >= request->range.to_ns || !(shown >> entry->source & 1))
 			continue;
+		g_autofree char *own_name =
+			layout->names[entry->edge]
+				? NULL
+				: dump_event_name(rows[entry->source], entry->row);
+
 		dump.time_us = layout_us(entry->time_ns);
-		fprintf(dump.out, "%23s, %10" PRId64 ", ", layout->names[entry->edge],
+		fprintf(dump.out, "%23s, %10" PRId64 ", ", own_name ?: layout->names[entry->edge],
 			dump.time_us);
 		layout->write(&dump, rows[entry->source], entry->row, entry->edge);
 		fputc('\n', dump.out);

@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "report/description.h"
 
-#define UNIX_EPOCH_AS_FILE_TIME INT64_C(116444736000000000)
-
 enum {
 	NAME_WIDTH = 16
 };
@@ -81,11 +79,6 @@ void layout_function(FILE *out, const char *module, const char *function)
 	layout_text(out, NAME_WIDTH, module);
 	fputc('!', out);
 	layout_text(out, 0, function);
-}
-
-int64_t layout_file_time(int64_t unix_ns)
-{
-	return UNIX_EPOCH_AS_FILE_TIME + unix_ns / 100;
 }
 
 void layout_usage(FILE *out, const struct usage *usage)

@@ -42,9 +42,6 @@ uint64_t layout_process_key(const struct rows *rows, size_t row);
 /* "module!function". */
 void layout_function(FILE *out, const char *module, const char *function);
 
-/* A time as Windows counts it: in 100 ns since 1601. */
-int64_t layout_file_time(int64_t unix_ns);
-
 /* Stands in for the pointer to a Windows file object: one value for each `file` of a trace. */
 void layout_file_object(FILE *out, const struct rows *rows, size_t row);
 

@@ -1,0 +1,7 @@
+/* The companions of xperf. Each takes the words after its name, and returns the exit status. */
+#pragma once
+
+int logman_main(char **arguments);
+int tracerpt_main(char **arguments);
+int wevtutil_main(char **arguments);
+int mofcomp_main(char **arguments);

@@ -1,0 +1,184 @@
+/* tracerpt: traces to XML or CSV, with a summary and a report. */
+#include <glib/gstdio.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/compat/tools.h"
+#include "cli/compat/words.h"
+#include "cli/console.h"
+#include "cli/provider_lists.h"
+#include "record/storage/rewriting.h"
+#include "report/quality.h"
+#include "report/tracerpt/tracerpt.h"
+
+#define HELP                                                                                       \
+	"tracerpt [-l] TRACE ... [-o [FILE]] [-of XML|CSV] [-summary [FILE]] [-report [FILE]]\n"   \
+	"         [-f XML|HTML] [-import MANIFEST ...] [-rts] [-lr] [-y]\n"                        \
+	"  With no output named, it writes dumpfile.xml and summary.txt.\n"
+
+enum output {
+	DUMP,
+	SUMMARY,
+	REPORT,
+	OUTPUT_COUNT
+};
+
+static const char *const options[] = { "o",   "summary", "report", "l",	 "import", "of",     "f",
+				       "rts", "lr",	 "y",	   "rt", "export", "config", NULL };
+
+struct plan {
+	GPtrArray *traces; /* this and the next end with NULL */
+	GPtrArray *manifests;
+	bool is_wanted[OUTPUT_COUNT];
+	const char *paths[OUTPUT_COUNT];
+	const char *dump_format; /* this and the next are NULL unless they were given */
+	const char *report_format;
+	bool has_raw_times;
+};
+
+static void take_all(struct words *words, GPtrArray *values)
+{
+	for (const char *value; (value = words_take_value(words));)
+		g_ptr_array_add(values, (void *)value);
+}
+
+static struct error *read_format(struct words *words, const char *option, const char *other,
+				 const char **format)
+{
+	TRY(words_need_value(words, option, format));
+	if (text_equal_nocase(*format, "xml") || text_equal_nocase(*format, other))
+		return NULL;
+	return error_new(ERROR_USAGE, "-%s takes XML or %s, not '%.80s'%s", option, other, *format,
+			 text_equal_nocase(*format, "evtx") ? "; Linux has no event logs" : "");
+}
+
+/* What cannot be decoded is always shown as bytes, and nothing ever asks, so -lr and -y are so
+ * already. */
+static struct error *read_option(struct plan *plan, struct words *words, const char *option)
+{
+	for (enum output output = 0; output < OUTPUT_COUNT; output++) {
+		if (g_str_equal(option, options[output])) {
+			plan->is_wanted[output] = true;
+			plan->paths[output] = words_take_value(words);
+		}
+	}
+	if (g_str_equal(option, "of"))
+		return read_format(words, option, "CSV", &plan->dump_format);
+	if (g_str_equal(option, "f"))
+		return read_format(words, option, "HTML", &plan->report_format);
+	if (g_str_equal(option, "rt"))
+		return error_new(
+			ERROR_USAGE,
+			"there is no -rt; give the file of the session, which can be read as it grows");
+	if (g_str_equal(option, "export") || g_str_equal(option, "config"))
+		return error_new(ERROR_USAGE, "there is no -%s%s", option,
+				 *option == 'e' ? ", since a trace carries its events' schemas"
+						: "; give the options themselves");
+	if (g_str_equal(option, "import"))
+		take_all(words, plan->manifests);
+	plan->has_raw_times |= g_str_equal(option, "rts");
+	return NULL;
+}
+
+static struct error *read_plan(struct plan *plan, struct words *words)
+{
+	for (take_all(words, plan->traces); *words->next; take_all(words, plan->traces)) {
+		const char *option;
+
+		TRY(words_take_option(words, &option));
+		TRY(read_option(plan, words, option));
+	}
+	if (!plan->traces->len)
+		return error_new(ERROR_USAGE, "name a trace; `tracerpt -?` gives the usage");
+	if (!plan->is_wanted[DUMP] && !plan->is_wanted[SUMMARY] && !plan->is_wanted[REPORT])
+		plan->is_wanted[DUMP] = plan->is_wanted[SUMMARY] = true;
+	plan->is_wanted[DUMP] |= !!plan->dump_format;
+	plan->is_wanted[REPORT] |= !!plan->report_format;
+	return NULL;
+}
+
+/* The merged file is gone once it is open. */
+static struct error *open_traces(const GPtrArray *paths, struct model **model)
+{
+	g_autoptr(GError) failure = NULL;
+
+	if (paths->len == 1)
+		return model_open(paths->pdata[0], TRACE_CHECK_ALL, NULL, model);
+	g_autofree char *folder = g_dir_make_tmp("xlens-XXXXXX", &failure);
+
+	if (!folder)
+		return error_new(ERROR_FAILED, "%s", failure->message);
+	g_autofree char *merged = g_build_filename(folder, "merged", NULL);
+	struct error *error = rewriting_merge((const char *const *)paths->pdata, merged,
+					      NAMES_LEFT_MISSING, console_warn)
+				      ?: model_open(merged, TRACE_CHECK_AS_READ, NULL, model);
+
+	g_unlink(merged);
+	g_rmdir(folder);
+	return error;
+}
+
+/* Without the option, the file's name says. */
+static bool is_format(const char *given, const char *path, const char *format)
+{
+	const char *dot = path ? strrchr(path, '.') : NULL;
+
+	return text_equal_nocase(given ?: dot ? dot + 1 : "", format);
+}
+
+static struct error *write_output(const struct plan *plan, struct tracerpt_request *request,
+				  enum output output)
+{
+	bool is_csv = is_format(plan->dump_format, plan->paths[DUMP], "csv");
+	bool is_html = is_format(plan->report_format, plan->paths[REPORT], "html");
+	const struct {
+		const char *label;
+		const char *path;
+		void (*write)(const struct tracerpt_request *request);
+	} outputs[OUTPUT_COUNT] = {
+		{ "DumpFile:", is_csv ? "dumpfile.csv" : "dumpfile.xml",
+		  is_csv ? tracerpt_write_csv : tracerpt_write_xml },
+		{ "Summary:", "summary.txt", tracerpt_write_summary },
+		{ "Report:", is_html ? "workload.html" : "workload.xml",
+		  is_html ? tracerpt_write_html_report : tracerpt_write_xml_report },
+	};
+	const char *path = plan->paths[output] ?: outputs[output].path;
+	const char *const *input = request->paths;
+
+	while (input[1] && !file_is_same(*input, path))
+		input++;
+	TRY(console_open_output(path, *input, &request->out));
+	outputs[output].write(request);
+	if (request->out != stdout)
+		list_line(stdout, "%-20s%s", outputs[output].label, path);
+	return console_close_output(request->out);
+}
+
+static struct error *run(char **arguments)
+{
+	g_autoptr(GPtrArray) traces = g_ptr_array_new_null_terminated(1, NULL, true);
+	g_autoptr(GPtrArray) manifests = g_ptr_array_new_null_terminated(1, NULL, true);
+	struct plan plan = { traces, manifests };
+	AUTO(model) *model = NULL;
+
+	TRY(read_plan(&plan, &(struct words){ arguments, options }));
+	TRY(open_traces(traces, &model));
+	TRY(model_add_manifests(model, (char *const *)manifests->pdata));
+	struct tracerpt_request request = { model, (const char *const *)traces->pdata,
+					    plan.has_raw_times };
+
+	for (enum output output = 0; output < OUTPUT_COUNT; output++)
+		if (plan.is_wanted[output])
+			TRY(write_output(&plan, &request, output));
+	AUTO(rows) *events = query_range(model, &events_table, ALL_TIME);
+
+	quality_warn(&(struct report_request){ model, .warn = console_warn }, events);
+	if (g_strcmp0(plan.paths[DUMP], "-") != 0)
+		puts("The command completed successfully.");
+	return NULL;
+}
+
+int tracerpt_main(char **arguments)
+{
+	return words_want_help(arguments) ? fputs(HELP, stdout) < 0 : console_fail(run(arguments));
+}

@@ -1,0 +1,32 @@
+#include "cli/range.h"
+
+#include "cli/console.h"
+#include "tables/logged/regions.h"
+#include "tables/marks.h"
+
+static struct error *read_region(struct model *model, const char *name, struct time_range *range)
+{
+	struct found_region region;
+	AUTO(error) *error = regions_find(model, name, &region);
+
+	if (error)
+		return error_new(ERROR_USAGE, "--range needs FROM TO, or a region; %s",
+				 error->message);
+	if (region.namesakes > 1 && !strchr(name, '#'))
+		console_say("--range is %s#%zu, the longest of %zu", name, region.number,
+			    region.namesakes);
+	*range = region.range;
+	return NULL;
+}
+
+struct error *range_read(const struct arguments *arguments, struct model *model,
+			 struct time_range *range)
+{
+	char *const *ends = arguments_all(arguments, "range");
+
+	*range = ALL_TIME;
+	if (!ends)
+		return NULL;
+	return ends[1] ? error_wrap(marks_parse_range(model, ends[0], ends[1], 0, range), "--range")
+		       : read_region(model, ends[0], range);
+}

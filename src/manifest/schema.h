@@ -1,0 +1,57 @@
+/* A provider, as a manifest or a MOF file describes it. */
+#pragma once
+
+#include "trace/logged/event_type.h"
+
+enum name_kind {
+	NAME_OF_KEYWORD,
+	NAME_OF_LEVEL,
+	NAME_OF_TASK,
+	NAME_OF_OPCODE,
+	NAME_OF_CHANNEL,
+	NAME_KIND_COUNT,
+};
+
+/* No text is NULL. */
+struct named_number {
+	const char *name;
+	uint64_t value;
+	const char *symbol;
+	const char *message;
+	const char *task; /* of an opcode that belongs to one */
+};
+
+struct schema {
+	GStringChunk *texts;
+	const char *name;
+	const char *symbol;
+	struct guid guid;
+	GArray *names[NAME_KIND_COUNT]; /* of struct named_number */
+	GPtrArray *events;		/* of struct event_type, each named by its symbol */
+};
+
+struct schema *schema_new(const char *name, struct guid guid);
+void schema_free(struct schema *schema);
+DEFINE_AUTO(schema)
+
+static inline GPtrArray *schema_list_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)schema_free);
+}
+
+/* It copies the texts, of which all but the name may be NULL. */
+void schema_add_name(struct schema *schema, enum name_kind kind, struct named_number named);
+
+/*
+ * One of its own, or of Windows' standard ones, in any case; or NULL. An opcode of `task`, which
+ * may be NULL, comes first. `schema` may be NULL too.
+ */
+const struct named_number *schema_find_name(const struct schema *schema, enum name_kind kind,
+					    const char *name, const char *task);
+
+/* Of a standard level or opcode, with its "win:"; or "". */
+const char *standard_name_of(enum name_kind kind, uint64_t value);
+
+/* The description of an opaque event, or NULL. */
+const struct event_type *schema_find_event(const struct schema *schema,
+					   const struct event_type *opaque);

@@ -1,0 +1,27 @@
+#include "record/providers/sink.h"
+
+enum {
+	MOST_TYPE_BYTES = 32 << 20,
+	MOST_TROUBLE_BYTES = 2048,
+};
+
+uint32_t sink_define(struct sink *sink, const struct event_type *type)
+{
+	g_autofree char *text = event_type_format(type);
+	uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(sink->types, text));
+
+	if (id || sink->type_bytes > MOST_TYPE_BYTES)
+		return id;
+	id = trace_writer_pin(sink->writer, FIELD_STRING, trace_write_string(sink->writer, text));
+	sink->type_bytes += strlen(text);
+	g_hash_table_insert(sink->types, take(text), GUINT_TO_POINTER(id));
+	return id;
+}
+
+void sink_note_trouble(struct sink *sink, struct error *error)
+{
+	if (error && sink->troubles->len < MOST_TROUBLE_BYTES &&
+	    !strstr(sink->troubles->str, error->message))
+		g_string_append_printf(sink->troubles, "warning: %s\n", error->message);
+	error_free(error);
+}
