@@ -27,7 +27,8 @@ xlens = executable('xlens', cli_sources, control_sources, include_directories: p
 # It is never unloaded, since its fork handlers and its memory outlive any one user.
 library = shared_library('xlens', provider_sources, include_directories: provider_headers,
   gnu_symbol_visibility: 'hidden',
-  c_args: '-fno-plt',
+  c_args: ['-fno-plt', '-mprfchw'],
+  override_options: 'b_lto=true',
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.project_source_root() / 'provider/xlens.map'],
   link_depends: provider_versions,
   install: true,

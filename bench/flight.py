@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from figure import Figure
-from programs import CHECKOUT, WORKLOADS, build_workload, megabytes_beyond_buffers, run
+from programs import LIBXLENS, WORKLOADS, build_workload, megabytes_beyond_buffers, run
 
 RING_SECONDS = 150
 BUILD_SECONDS = 600
@@ -89,14 +89,7 @@ def memory_over_a_build() -> Iterator[Figure]:
 
 
 def pauses() -> Iterator[Figure]:
-    library = CHECKOUT / "build"
-    build_workload(
-        "measured",
-        f"-I{CHECKOUT}/provider/include",
-        f"-L{library}",
-        f"-Wl,-rpath,{library}",
-        "-lxlens",
-    )
+    build_workload("measured", *LIBXLENS)
     lines = run(*"xlens record -o pause.xlens -- ./measured time".split()).splitlines()
     for column, name in enumerate(["xlens_pause()", "xlens_resume()"]):
         first, *later = (int(line.split()[column]) / 1000 for line in lines)

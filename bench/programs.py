@@ -9,6 +9,13 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 WORKLOADS = CHECKOUT / "bench" / "workloads"
 
+LIBXLENS = [
+    f"-I{CHECKOUT}/provider/include",
+    f"-L{CHECKOUT}/build",
+    f"-Wl,-rpath,{CHECKOUT}/build",
+    "-lxlens",
+]
+
 GCC_BUILD = f"sh {WORKLOADS}/compile.sh 60"
 
 

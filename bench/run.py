@@ -3,6 +3,7 @@ import os
 import sys
 import tempfile
 
+import events
 import files
 import flight
 import sampling
@@ -27,6 +28,8 @@ FIGURES = {
     "pause": flight.pauses,
     "stall": flight.stalls,
     "memory": flight.memory_over_a_build,
+    "event": events.cost_of_an_event,
+    "rate": events.sustained_rate,
 }
 
 

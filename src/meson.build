@@ -96,6 +96,7 @@ core_sources = files(
   'record/providers/app_stack.c',
   'record/providers/apps.c',
   'record/providers/area_file.c',
+  'record/providers/detacher.c',
   'record/providers/lane.c',
   'record/providers/providers.c',
   'record/providers/sink.c',

@@ -61,6 +61,7 @@ class Box:
         self.environment = {
             "PATH": f"{build}:/usr/bin:/usr/sbin:{os.environ['PATH']}",
             "XLENS_RUNTIME_DIR": str(folder / "run"),
+            "XLENS_DATA_DIR": str(folder / "data"),
             "ASAN_OPTIONS": logs,
             "UBSAN_OPTIONS": f"{logs}:print_stacktrace=1",
             "G_SLICE": "always-malloc",

@@ -44,7 +44,8 @@ struct area_filter {
 };
 
 struct area_provider {
-	uint32_t sessions; /* a bit for each slot whose filter holds */
+	uint32_t sessions; /* a bit for each slot whose filter holds, and above those their highest
+			      level */
 	uint16_t registrations;
 	uint16_t callbacks;
 	struct area_filter filters[AREA_SLOTS];
@@ -141,6 +142,31 @@ static inline uint64_t area_pool_offset(unsigned slot)
 static inline bool area_filter_passes(struct area_filter filter, unsigned level, uint64_t keywords)
 {
 	return level <= filter.level && (!keywords || (keywords & filter.keywords));
+}
+
+static inline unsigned area_slots_of(const struct area_provider *provider)
+{
+	return __atomic_load_n(&provider->sessions, __ATOMIC_ACQUIRE) % (1 << AREA_SLOTS);
+}
+
+/* Makes a slot's filter hold, or cease to. A hostile program could keep it trying for ever. */
+static inline void area_switch(struct area_provider *provider, unsigned slot, bool is_on)
+{
+	uint32_t before = __atomic_load_n(&provider->sessions, __ATOMIC_ACQUIRE);
+
+	for (unsigned tries = 0; tries < 100; tries++) {
+		uint32_t slots = (before % (1 << AREA_SLOTS) & ~(1U << slot)) | (uint32_t)is_on
+											<< slot;
+		uint32_t level = 0;
+
+		for (unsigned i = 0; i < AREA_SLOTS; i++)
+			if ((slots >> i & 1) && provider->filters[i].level > level)
+				level = provider->filters[i].level;
+		if (__atomic_compare_exchange_n(&provider->sessions, &before,
+						level << AREA_SLOTS | slots, false,
+						__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+			return;
+	}
 }
 
 static inline void area_announce_change(struct area *area)

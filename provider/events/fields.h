@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "area.h"
+#include "own_area.h"
 
 struct payload {
 	const struct xlens_field *fields;
@@ -18,5 +18,5 @@ void payload_measure(struct payload *payload, const struct xlens_field *fields);
 void payload_pack(const struct payload *payload, uint8_t *out);
 
 /* Puts the event's type in the area, and returns its offset there; or 0 if there is no room. */
-uint32_t type_define(struct area *area, const struct xlens_event *event,
-		     const struct xlens_field *fields);
+RARE uint32_t type_define(struct area *area, const struct xlens_event *event,
+			  const struct xlens_field *fields);

@@ -5,6 +5,8 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+#define RARE __attribute__((noinline, cold))
+
 /* Reached without a call, which is also what makes it safe in a signal handler. */
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
 
@@ -20,7 +22,7 @@ int own_area_create(void);
 void own_area_renew(void);
 
 /* Sets `own_pools[slot]`, and returns it; NULL if it cannot. Safe in a signal handler. */
-uint8_t *own_area_map_pool(unsigned slot);
+RARE uint8_t *own_area_map_pool(unsigned slot);
 
 static inline int64_t own_clock_ns(void)
 {

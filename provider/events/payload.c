@@ -69,14 +69,12 @@ static size_t to_utf8(const struct xlens_field *field, uint8_t *out, size_t room
 	return size;
 }
 
-static size_t size_of(const struct xlens_field *field)
+static __attribute__((noinline)) size_t size_of(const struct xlens_field *field)
 {
 	size_t count = field->value.address ? smaller(field->count, TOO_LARGE) : 0;
 	size_t size = COUNT_BYTES;
 
 	switch (field->type) {
-	case XLENS_TYPE_STRING:
-		return text_length(field->value.address, field->count) + 1;
 	case XLENS_TYPE_UTF16:
 	case XLENS_TYPE_UTF32:
 		return to_utf8(field, NULL, TOO_LARGE + sizeof(uint32_t)) + 1;
@@ -93,25 +91,34 @@ static size_t size_of(const struct xlens_field *field)
 	}
 }
 
+static bool is_word(unsigned type)
+{
+	return type == XLENS_TYPE_INT64 || type == XLENS_TYPE_UINT64 || type == XLENS_TYPE_DOUBLE;
+}
+
 void payload_measure(struct payload *payload, const struct xlens_field *fields)
 {
-	payload->fields = fields;
-	payload->size = 0;
-	payload->activity = payload->related_activity = NULL;
-	for (unsigned i = 0; fields[i].type; i++) {
-		if (i == AREA_MOST_FIELDS) {
-			payload->size = TOO_LARGE;
-			return;
-		}
-		size_t size = size_of(&fields[i]);
+	size_t total = 0;
+	unsigned i = 0;
 
-		if (fields[i].type == XLENS_TYPE_ACTIVITY)
-			payload->activity = fields[i].value.address;
-		if (fields[i].type == XLENS_TYPE_RELATED_ACTIVITY)
-			payload->related_activity = fields[i].value.address;
+	payload->fields = fields;
+	payload->activity = payload->related_activity = NULL;
+	for (; fields[i].type && i < AREA_MOST_FIELDS; i++) {
+		const struct xlens_field *field = &fields[i];
+		size_t size = sizeof(uint64_t);
+
+		if (field->type == XLENS_TYPE_STRING)
+			size = text_length(field->value.address, field->count) + 1;
+		else if (!is_word(field->type))
+			size = size_of(field);
+		if (!size && field->type == XLENS_TYPE_ACTIVITY)
+			payload->activity = field->value.address;
+		if (!size && field->type == XLENS_TYPE_RELATED_ACTIVITY)
+			payload->related_activity = field->value.address;
 		payload->sizes[i] = (uint16_t)size;
-		payload->size += size;
+		total += size;
 	}
+	payload->size = fields[i].type ? TOO_LARGE : total;
 }
 
 static void copy_or_clear(uint8_t *out, const void *bytes, size_t size)
@@ -146,21 +153,12 @@ static void pack_counted(const struct xlens_field *field, uint8_t *out, size_t s
 		copy_or_clear(out + COUNT_BYTES, field->value.address, size - COUNT_BYTES);
 }
 
-static void pack(const struct xlens_field *field, uint8_t *out, size_t size)
+static __attribute__((noinline)) void pack(const struct xlens_field *field, uint8_t *out,
+					   size_t size)
 {
 	switch (field->type) {
-	case XLENS_TYPE_INT64:
-	case XLENS_TYPE_UINT64:
-	case XLENS_TYPE_DOUBLE:
-	case XLENS_TYPE_POINTER:
-		memcpy(out, &field->value, sizeof(uint64_t));
-		break;
 	case XLENS_TYPE_FLOAT:
 		memcpy(out, &(float){ (float)field->value.real }, sizeof(float));
-		break;
-	case XLENS_TYPE_STRING:
-		copy_or_clear(out, field->value.address, size - 1);
-		out[size - 1] = 0;
 		break;
 	case XLENS_TYPE_UTF16:
 	case XLENS_TYPE_UTF32:
@@ -181,6 +179,17 @@ static void pack(const struct xlens_field *field, uint8_t *out, size_t size)
 
 void payload_pack(const struct payload *payload, uint8_t *out)
 {
-	for (unsigned i = 0; payload->fields[i].type; out += payload->sizes[i++])
-		pack(&payload->fields[i], out, payload->sizes[i]);
+	const uint16_t *size = payload->sizes;
+
+	for (const struct xlens_field *field = payload->fields; field->type;
+	     field++, out += *size++) {
+		if (is_word(field->type)) {
+			memcpy(out, &field->value, sizeof(uint64_t));
+		} else if (field->type == XLENS_TYPE_STRING) {
+			copy_or_clear(out, field->value.address, *size - 1U);
+			out[*size - 1] = 0;
+		} else {
+			pack(field, out, *size);
+		}
+	}
 }

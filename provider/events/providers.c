@@ -168,7 +168,7 @@ static int notify(struct listener *listener)
 	struct listener heard = *listener;
 	int calls = 0;
 
-	listener->sessions = __atomic_load_n(&entry->sessions, __ATOMIC_ACQUIRE);
+	listener->sessions = area_slots_of(entry);
 	listener->captures = __atomic_load_n(&entry->captures_asked, __ATOMIC_ACQUIRE);
 	listener->filter = (struct area_filter){ 0 };
 	for (unsigned slot = 0; slot < AREA_SLOTS; slot++) {

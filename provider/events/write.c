@@ -7,14 +7,25 @@
 #include "own_area.h"
 #include "stack.h"
 
+/* The usual way through an event is one function; the rare ones are kept out of it. */
+#define FLATTENED __attribute__((flatten))
+
 /* A recorder that has left its full pool alone for so long is taken to have been killed. */
 #define ABANDON_AFTER_NS (60 * INT64_C(1000000000))
+
+enum {
+	PREFETCH_AHEAD_BYTES = 512
+};
 
 static PER_THREAD struct xlens_guid thread_activity;
 static PER_THREAD bool has_activity;
 
 struct draft {
-	struct area_record record;
+	int64_t time_ns;
+	uint32_t type;
+	unsigned cpu;
+	unsigned provider;
+	unsigned parts;
 	struct xlens_guid activities[2];
 	size_t size; /* without a stack */
 	struct payload payload;
@@ -28,7 +39,7 @@ struct room {
 static unsigned sessions_that_want(const struct area_provider *entry, unsigned level,
 				   uint64_t keywords)
 {
-	unsigned sessions = entry ? __atomic_load_n(&entry->sessions, __ATOMIC_ACQUIRE) : 0;
+	unsigned sessions = entry ? area_slots_of(entry) : 0;
 
 	for (unsigned left = sessions; left; left &= left - 1)
 		if (!area_filter_passes(entry->filters[__builtin_ctz(left)], level, keywords))
@@ -36,8 +47,8 @@ static unsigned sessions_that_want(const struct area_provider *entry, unsigned l
 	return sessions;
 }
 
-EXPORTED int xlens_is_enabled(const struct xlens_provider *provider, unsigned level,
-			      uint64_t keywords)
+FLATTENED EXPORTED int xlens_is_enabled(const struct xlens_provider *provider, unsigned level,
+					uint64_t keywords)
 {
 	return sessions_that_want(own_entry(provider), level, keywords) != 0;
 }
@@ -68,27 +79,40 @@ static struct room take_room_in(struct area_lane *lane, uint8_t *ring, uint64_t 
 	return (struct room){ ring + ((head + filler) & (ring_bytes - 1)), head + filler };
 }
 
-/*
- * A full lane spills into the others. The last quarter of each is kept for events without stacks,
- * which are given up first.
- */
-static struct room take_room(unsigned index, unsigned cpu, uint64_t size, bool has_stack)
+/* The last quarter of a lane is kept for events without stacks, which are given up first. */
+static struct room take_room_for(unsigned slot, uint8_t *pool, unsigned cpu, uint64_t size,
+				 bool has_stack)
 {
-	struct area_slot *slot = &own_area->slots[index];
-	uint8_t *pool =
-		__atomic_load_n(&own_pools[index], __ATOMIC_ACQUIRE) ?: own_area_map_pool(index);
-	uint64_t ring_bytes = __atomic_load_n(&slot->lane_bytes, __ATOMIC_RELAXED);
+	struct area_slot *shared = &own_area->slots[slot];
+	uint64_t ring_bytes = __atomic_load_n(&shared->lane_bytes, __ATOMIC_RELAXED);
 	unsigned lanes = own_area->lane_count;
+	unsigned lane = cpu & (lanes - 1);
+
+	return take_room_in(&shared->lanes[lane],
+			    pool + (lane * AREA_POOL_BYTES >> __builtin_ctz(lanes)), ring_bytes,
+			    size, has_stack ? ring_bytes / 4 : 0);
+}
+
+/* A full lane spills into the others. */
+static RARE struct room take_room_anywhere(unsigned slot, unsigned cpu, uint64_t size,
+					   bool has_stack)
+{
+	uint8_t *pool =
+		__atomic_load_n(&own_pools[slot], __ATOMIC_ACQUIRE) ?: own_area_map_pool(slot);
 	struct room room = { 0 };
 
-	for (unsigned i = 0; pool && !room.bytes && i < lanes; i++) {
-		unsigned lane = (cpu + i) & (lanes - 1);
-
-		room = take_room_in(&slot->lanes[lane],
-				    pool + (lane * AREA_POOL_BYTES >> __builtin_ctz(lanes)),
-				    ring_bytes, size, has_stack ? ring_bytes / 4 : 0);
-	}
+	for (unsigned i = 0; pool && !room.bytes && i < own_area->lane_count; i++)
+		room = take_room_for(slot, pool, cpu + i, size, has_stack);
 	return room;
+}
+
+static struct room take_room(unsigned slot, unsigned cpu, uint64_t size, bool has_stack)
+{
+	uint8_t *pool = __atomic_load_n(&own_pools[slot], __ATOMIC_ACQUIRE);
+	struct room room =
+		pool ? take_room_for(slot, pool, cpu, size, has_stack) : (struct room){ 0 };
+
+	return room.bytes ? room : take_room_anywhere(slot, cpu, size, has_stack);
 }
 
 static void count_loss(unsigned slot, enum area_loss loss)
@@ -96,15 +120,14 @@ static void count_loss(unsigned slot, enum area_loss loss)
 	__atomic_add_fetch(&own_area->slots[slot].losses[loss], 1, __ATOMIC_RELAXED);
 }
 
-static void abandon_if_dead(unsigned index, int64_t now_ns)
+static RARE void abandon_if_dead(unsigned index, int64_t now_ns)
 {
 	struct area_slot *slot = &own_area->slots[index];
 
 	if (now_ns - __atomic_load_n(&slot->heartbeat_ns, __ATOMIC_RELAXED) < ABANDON_AFTER_NS)
 		return;
 	for (unsigned i = 0; i < own_area->provider_count; i++)
-		__atomic_and_fetch(&own_area->providers[i].sessions, ~(1U << index),
-				   __ATOMIC_RELAXED);
+		area_switch(&own_area->providers[i], index, false);
 	__atomic_store_n(&slot->is_abandoned, true, __ATOMIC_RELEASE);
 }
 
@@ -113,10 +136,18 @@ static void fill(uint8_t *out, const struct draft *draft, unsigned more_parts)
 {
 	struct area_record *record = (struct area_record *)out;
 
-	memcpy(&record->time_ns, &draft->record.time_ns, sizeof(*record) - sizeof(record->commit));
-	record->parts |= more_parts;
+	/* The recorder's CPU had these lines last, and the next event's swap would wait for them.
+	 */
+	__builtin_prefetch(out + PREFETCH_AHEAD_BYTES, 1);
+	record->time_ns = draft->time_ns;
+	record->tid = own_tid;
+	record->type = draft->type;
+	record->cpu = (uint16_t)draft->cpu;
+	record->payload_bytes = (uint16_t)draft->payload.size;
+	record->provider = (uint8_t)draft->provider;
+	record->parts = (uint8_t)(draft->parts | more_parts);
 	out += sizeof(*record);
-	if (draft->record.parts & AREA_PART_ACTIVITY)
+	if (draft->parts & AREA_PART_ACTIVITY)
 		out = mempcpy(out, draft->activities, sizeof(draft->activities));
 	payload_pack(&draft->payload, out);
 }
@@ -128,7 +159,7 @@ static __attribute__((noinline)) bool write_with_stack(unsigned slot, const stru
 
 	stack_take_registers(&stack);
 	uint64_t size = draft->size + stack_plan(&stack);
-	struct room room = take_room(slot, draft->record.cpu, size, true);
+	struct room room = take_room(slot, draft->cpu, size, true);
 
 	if (!room.bytes)
 		return false;
@@ -140,11 +171,11 @@ static __attribute__((noinline)) bool write_with_stack(unsigned slot, const stru
 
 static bool write_bare(unsigned slot, const struct draft *draft, bool has_lost_stack)
 {
-	struct room room = take_room(slot, draft->record.cpu, draft->size, false);
+	struct room room = take_room(slot, draft->cpu, draft->size, false);
 
 	if (!room.bytes) {
 		count_loss(slot, AREA_LOST_EVENTS);
-		abandon_if_dead(slot, draft->record.time_ns);
+		abandon_if_dead(slot, draft->time_ns);
 		return false;
 	}
 	if (has_lost_stack)
@@ -163,7 +194,7 @@ static void add_activities(struct draft *draft)
 	draft->activities[0] = payload->activity ? *payload->activity : thread_activity;
 	draft->activities[1] =
 		payload->related_activity ? *payload->related_activity : (struct xlens_guid){ 0 };
-	draft->record.parts = AREA_PART_ACTIVITY;
+	draft->parts = AREA_PART_ACTIVITY;
 	draft->size += sizeof(draft->activities);
 }
 
@@ -181,37 +212,52 @@ static bool prepare(struct draft *draft, const struct area_provider *entry,
 				 __ATOMIC_RELEASE);
 	if (!own_tid)
 		own_tid = (uint32_t)gettid();
-	draft->record = (struct area_record){ .time_ns = own_clock_ns(),
-					      .tid = own_tid,
-					      .type = type,
-					      .cpu = (uint16_t)sched_getcpu(),
-					      .payload_bytes = (uint16_t)draft->payload.size,
-					      .provider = (uint8_t)(entry - own_area->providers) };
-	draft->size = sizeof(draft->record) + area_padded(draft->payload.size);
+	draft->type = type;
+	draft->cpu = (unsigned)sched_getcpu();
+	draft->provider = (unsigned)(entry - own_area->providers);
+	draft->parts = 0;
+	draft->size = sizeof(struct area_record) + area_padded(draft->payload.size);
 	add_activities(draft);
+	draft->time_ns = own_clock_ns();
 	return type;
 }
 
-EXPORTED int xlens_write(const struct xlens_provider *provider, struct xlens_event *event,
-			 const struct xlens_field *fields)
+static __attribute__((noinline)) int write_to_each(const struct area_provider *entry,
+						   unsigned sessions, const struct draft *draft,
+						   const void *return_address)
 {
-	const struct area_provider *entry = own_entry(provider);
-	unsigned sessions = sessions_that_want(entry, event->level, event->keywords);
-	struct draft draft;
-	int failure = !sessions || prepare(&draft, entry, event, fields) ? 0 : EMSGSIZE;
+	int failure = 0;
 
 	for (; sessions; sessions &= sessions - 1) {
 		unsigned slot = (unsigned)__builtin_ctz(sessions);
 		bool takes_stack = entry->filters[slot].takes_stacks;
 
-		if (failure == EMSGSIZE)
-			count_loss(slot, AREA_OVERSIZED);
-		else if (!(takes_stack &&
-			   write_with_stack(slot, &draft, __builtin_return_address(0))) &&
-			 !write_bare(slot, &draft, takes_stack))
+		if (!(takes_stack && write_with_stack(slot, draft, return_address)) &&
+		    !write_bare(slot, draft, takes_stack))
 			failure = ENOBUFS;
 	}
 	return failure;
+}
+
+FLATTENED EXPORTED int xlens_write(const struct xlens_provider *provider, struct xlens_event *event,
+				   const struct xlens_field *fields)
+{
+	const struct area_provider *entry = own_entry(provider);
+	unsigned sessions = sessions_that_want(entry, event->level, event->keywords);
+	struct draft draft;
+
+	if (!sessions)
+		return 0;
+	if (!prepare(&draft, entry, event, fields)) {
+		for (; sessions; sessions &= sessions - 1)
+			count_loss((unsigned)__builtin_ctz(sessions), AREA_OVERSIZED);
+		return EMSGSIZE;
+	}
+	unsigned slot = (unsigned)__builtin_ctz(sessions);
+
+	if ((sessions & (sessions - 1)) || entry->filters[slot].takes_stacks)
+		return write_to_each(entry, sessions, &draft, __builtin_return_address(0));
+	return write_bare(slot, &draft, false) ? 0 : ENOBUFS;
 }
 
 /* No two threads that run at one time have the same tid, unless they are in different containers.

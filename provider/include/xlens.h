@@ -121,8 +121,8 @@ enum xlens_opcode {
 
 /* For work that is needed only to log. */
 #define XLENS_ENABLED_FOR(provider, level, keywords)                                               \
-	(__builtin_expect(*(provider).sessions != 0, 0) &&                                         \
-	 xlens_is_enabled(&(provider), level, keywords))
+	(__builtin_expect(*(provider).sessions > 256U * (level), 0) &&                             \
+	 ((keywords) == 0 || xlens_is_enabled(&(provider), level, keywords)))
 
 #define XLENS_INT(name, value) xlens_number_("" name, XLENS_TYPE_INT64, (uint64_t)(int64_t)(value))
 #define XLENS_UINT(name, value) xlens_number_("" name, XLENS_TYPE_UINT64, (uint64_t)(value))

@@ -197,22 +197,34 @@ static void append_event(struct header *header, const struct event_type *declare
 	g_autoptr(GString) fields = g_string_new(NULL);
 	struct call call = { names, arguments, parameters, fields };
 	const char *symbol = symbol_of(header, type);
+	GString *out = header->out;
+	unsigned count = 1;
 
-	for (size_t i = 0; i < type->fields->len; i += 1 + event_type_field(type, i)->member_count)
+	for (size_t i = 0; i < type->fields->len;
+	     i += 1 + event_type_field(type, i)->member_count, count++)
 		add_field(&call, type, i);
+	/* The macro itself makes the call, so that no frame of ours is in the event's stack. */
 	g_string_append_printf(
-		header->out,
+		out,
 		"\n#define EventEnabled%s() XLENS_ENABLED_FOR(%s_provider, %u, UINT64_C(0x%" PRIx64
-		"))\n#define EventWrite%s(%s) \\\n\t(EventEnabled%s() ? xlens_write_%s_(%s) : 0)\n"
-		"XLENS_INLINE_ int xlens_write_%s_(%s)\n{\n",
-		symbol, header->provider, type->level, type->keywords, symbol,
-		without_first_comma(names, ""), symbol, symbol, without_first_comma(arguments, ""),
-		symbol, without_first_comma(parameters, "void"));
-	append_site(header->out, type);
+		"))\n",
+		symbol, header->provider, type->level, type->keywords);
 	g_string_append_printf(
-		header->out,
-		"\n\treturn xlens_write(&%s_provider, &event, XLENS_LIST_(\n%s\t\tXLENS_END_));\n}\n",
-		header->provider, fields->str);
+		out,
+		"#define EventWrite%s(%s) \\\n\t(EventEnabled%s() ? xlens_write(&%s_provider, "
+		"xlens_event_%s_(), \\\n\t\txlens_fields_%s_(%s).all) : 0)\n",
+		symbol, without_first_comma(names, ""), symbol, header->provider, symbol, symbol,
+		without_first_comma(arguments, ""));
+	g_string_append_printf(out, "XLENS_INLINE_ struct xlens_event *xlens_event_%s_(void)\n{\n",
+			       symbol);
+	append_site(out, type);
+	g_string_append_printf(
+		out,
+		"\n\treturn &event;\n}\nstruct xlens_list_%s_ {\n\tstruct xlens_field all[%u];\n};\n"
+		"XLENS_INLINE_ struct xlens_list_%s_ xlens_fields_%s_(%s)\n{\n"
+		"\tstruct xlens_list_%s_ list = { {\n%s\t\tXLENS_END_\n\t} };\n\n\treturn list;\n}\n",
+		symbol, count, symbol, symbol, without_first_comma(parameters, "void"), symbol,
+		fields->str);
 }
 
 static void append_constants(struct header *header, const struct schema *schema)

@@ -148,8 +148,11 @@ static bool write_events(struct recorder *recorder, struct apps *apps, int64_t b
 		if (recorder->next.event && (int64_t)recorder->next.event->time_ns < logged_ns) {
 			took_long = write_record(recorder);
 		} else if (logged_ns != INT64_MAX) {
+			logged_ns = apps_write_some(
+				apps, recorder->next.event ? (int64_t)recorder->next.event->time_ns
+							   : INT64_MAX);
 			advance(recorder, MAX(logged_ns, recorder->read_ns));
-			took_long = apps_write_next(apps);
+			took_long = true;
 		} else {
 			return true;
 		}

@@ -20,12 +20,27 @@ enum {
 	SHARE_FOR_NAMES = 32, /* of a limited file, one part in this is kept for the last ones */
 };
 
+enum {
+	LONGEST_NUMBER = 10,
+	ROWS_PER_ROOM_CHECK = 64,
+};
+
+/* Bytes that are added a few at a time, millions of times a second, and so without a call. */
+struct column_bytes {
+	uint8_t *start;
+	uint8_t *at;
+	uint8_t *end;
+	uint64_t previous; /* value, if it is coded as a difference; otherwise 0 */
+};
+
 /* The events of one kind that are not yet in the file, already encoded by column. */
 struct pending {
 	unsigned field_count;
-	GString *columns[EVENT_MAX_FIELDS]; /* of bytes; unlike an array, it takes one without a
-					       call */
-	uint64_t previous[EVENT_MAX_FIELDS];
+	uint32_t deltas; /* this and the next have a bit for each field that is coded so */
+	uint32_t plains;
+	unsigned bytes_field; /* 0 if it has no FIELD_BYTES */
+	bool has_time;
+	struct column_bytes columns[EVENT_MAX_FIELDS];
 	uint32_t rows;
 	int64_t first_ns;
 	int64_t last_ns;
@@ -117,12 +132,12 @@ static void add_pending(struct trace_writer *writer, enum event_kind kind)
 	};
 
 	for (unsigned i = 0; i < pending->field_count; i++) {
-		GString *column = pending->columns[i];
+		struct column_bytes *column = &pending->columns[i];
 
-		encode_uleb(plain, column->len);
-		g_byte_array_append(plain, (const uint8_t *)column->str, (unsigned)column->len);
-		g_string_truncate(column, 0);
-		pending->previous[i] = 0;
+		encode_uleb(plain, (uint64_t)(column->at - column->start));
+		g_byte_array_append(plain, column->start, (unsigned)(column->at - column->start));
+		column->at = column->start;
+		column->previous = 0;
 	}
 	pending->rows = 0;
 	add_chunk(writer, chunk, plain);
@@ -211,8 +226,15 @@ struct trace_writer *trace_writer_new(int fd)
 		struct pending *pending = &writer->pending[kind];
 
 		pending->field_count = event_field_count(kind);
-		for (unsigned i = 0; i < pending->field_count; i++)
-			pending->columns[i] = g_string_new(NULL);
+		pending->has_time = event_has_time(kind);
+		for (unsigned i = 0; i < pending->field_count; i++) {
+			const struct field *field = &event_schemas[kind].fields[i];
+
+			*(field->coding == CODING_DELTA ? &pending->deltas : &pending->plains) |=
+				1U << i;
+			pending->bytes_field =
+				field->type == FIELD_BYTES ? i : pending->bytes_field;
+		}
 	}
 	g_byte_array_append(writer->unwritten, (const uint8_t *)TRACE_MAGIC, TRACE_MAGIC_SIZE);
 	encode_le(writer->unwritten, TRACE_VERSION, 4);
@@ -224,7 +246,7 @@ void trace_writer_free(struct trace_writer *writer)
 {
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		for (unsigned i = 0; i < writer->pending[kind].field_count; i++)
-			g_string_free(writer->pending[kind].columns[i], true);
+			g_free(writer->pending[kind].columns[i].start);
 	id_map_clear(&writer->pinned);
 	ZSTD_freeCCtx(writer->compressor);
 	g_byte_array_unref(writer->unwritten);
@@ -248,30 +270,75 @@ static void tell_keeper(const struct trace_keeper *keeper, enum event_kind kind,
 	keeper->on_event(keeper->context, kind, values, bytes);
 }
 
+static void make_room(struct column_bytes *column, size_t more)
+{
+	size_t used = (size_t)(column->at - column->start);
+
+	if ((size_t)(column->end - column->at) >= more)
+		return;
+	column->start = g_realloc(column->start, 2 * (used + more));
+	column->at = column->start + used;
+	column->end = column->start + 2 * (used + more);
+}
+
+static __attribute__((noinline)) void make_room_for_rows(struct pending *pending)
+{
+	for (unsigned i = 0; i < pending->field_count; i++)
+		make_room(&pending->columns[i], ROWS_PER_ROOM_CHECK * LONGEST_NUMBER);
+}
+
+/* Returns the bytes that it takes beyond one. */
+static inline size_t add_number(struct column_bytes *column, uint64_t value)
+{
+	uint8_t *at = column->at;
+	size_t more = 0;
+
+	for (; G_UNLIKELY(value >= 0x80); value >>= 7)
+		at[more++] = (uint8_t)(value | 0x80);
+	at[more] = (uint8_t)value;
+	column->at = at + more + 1;
+	return more;
+}
+
+/* Returns their size. */
+static inline size_t add_numbers(struct pending *pending, const int64_t *values)
+{
+	size_t size = pending->field_count;
+
+	for (uint32_t left = pending->deltas; left; left &= left - 1) {
+		struct column_bytes *column = &pending->columns[__builtin_ctz(left)];
+		uint64_t value = (uint64_t)values[__builtin_ctz(left)];
+
+		size += add_number(column, zigzag_encode(value - column->previous));
+		column->previous = value;
+	}
+	for (uint32_t left = pending->plains; left; left &= left - 1)
+		size += add_number(&pending->columns[__builtin_ctz(left)],
+				   (uint64_t)values[__builtin_ctz(left)]);
+	return size;
+}
+
 void trace_write_with_bytes(struct trace_writer *writer, enum event_kind kind,
 			    const int64_t *values, const void *bytes)
 {
 	struct pending *pending = &writer->pending[kind];
-	bool is_full = ++pending->rows == CHUNK_MAX_ROWS;
 
-	for (unsigned i = 0; i < pending->field_count; i++) {
-		const struct field *field = &event_schemas[kind].fields[i];
-		uint64_t value = (uint64_t)values[i];
-		size_t size_before = pending->columns[i]->len;
+	if (pending->rows++ % ROWS_PER_ROOM_CHECK == 0)
+		make_room_for_rows(pending);
+	size_t size = add_numbers(pending, values);
+	bool is_full = pending->rows == CHUNK_MAX_ROWS;
 
-		if (field->coding == CODING_DELTA)
-			value = zigzag_encode(value - pending->previous[i]);
-		pending->previous[i] = (uint64_t)values[i];
-		for (; value >= 0x80; value >>= 7)
-			g_string_append_c(pending->columns[i], (char)(value | 0x80));
-		g_string_append_c(pending->columns[i], (char)value);
-		if (field->type == FIELD_BYTES) {
-			g_string_append_len(pending->columns[i], bytes, values[i]);
-			is_full |= pending->columns[i]->len >= FLUSH_AT_BYTES;
-		}
-		writer->pending_bytes += pending->columns[i]->len - size_before;
+	if (pending->bytes_field && values[pending->bytes_field]) {
+		struct column_bytes *column = &pending->columns[pending->bytes_field];
+		size_t length = (size_t)values[pending->bytes_field];
+
+		make_room(column, length + ROWS_PER_ROOM_CHECK * LONGEST_NUMBER);
+		column->at = mempcpy(column->at, bytes, length);
+		is_full |= column->at - column->start >= FLUSH_AT_BYTES;
+		size += length;
 	}
-	if (event_has_time(kind)) {
+	writer->pending_bytes += size;
+	if (pending->has_time) {
 		int64_t time_ns = values[EVENT_TIME];
 		bool is_first = pending->rows == 1;
 

@@ -39,12 +39,6 @@ static struct error *claim_slot(struct app *app)
 	return app->pool ? NULL : error_from_errno("cannot map its buffers");
 }
 
-static void disable(struct app *app, unsigned provider)
-{
-	__atomic_and_fetch(&app->file.area->providers[provider].sessions, ~(1U << app->slot),
-			   __ATOMIC_RELEASE);
-}
-
 static void open_lanes(struct app *app, uint64_t pool_bytes)
 {
 	uint64_t stride = AREA_POOL_BYTES / app->lane_count;
@@ -119,12 +113,9 @@ void app_apply(struct app *app, GArray *specs)
 		struct area_filter filter =
 			specs ? find_filter(app, i, specs) : (struct area_filter){ 0 };
 
-		if (!filter.level) {
-			disable(app, i);
-			continue;
-		}
-		area->providers[i].filters[app->slot] = filter;
-		__atomic_or_fetch(&area->providers[i].sessions, 1U << app->slot, __ATOMIC_RELEASE);
+		if (filter.level)
+			area->providers[i].filters[app->slot] = filter;
+		area_switch(&area->providers[i], app->slot, filter.level);
 	}
 }
 

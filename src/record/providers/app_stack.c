@@ -42,6 +42,7 @@ uint32_t app_stack_write(const struct sink *sink, struct event_record *event, st
 		snapshot.copies[i] = (struct stack_copy){ stack.spans[i].address,
 							  bytes ? stack.spans[i].size : 0, bytes };
 	}
+	processes_advance(sink->processes, (int64_t)event->time_ns);
 	event->kind = RECORD_USDT_STACK; /* to which it is most alike */
 	event->user_state = USER_STACK;
 	return stacks_write_snapshot(

@@ -4,10 +4,12 @@
 #include "record/providers/app.h"
 #include "record/providers/app_stack.h"
 
+#define NO_TYPE UINT32_MAX
 #define DEFAULT_POOL_BYTES (128 * BYTES_PER_MB)
 
 enum {
 	MOST_APPS = 16384,
+	EVENTS_AT_ONCE = 1024,
 	MOST_TYPES_PER_APP = 1 << 16,
 };
 
@@ -145,22 +147,23 @@ void apps_stop(struct apps *apps)
 	apps_apply(apps);
 }
 
-static void sift_down(GArray *heap, unsigned place)
+static inline void sift_down(GArray *heap, unsigned place)
 {
 	struct waiting *all = (struct waiting *)heap->data;
-	struct waiting moving = all[place];
 
 	for (unsigned child; (child = 2 * place + 1) < heap->len; place = child) {
 		child += child + 1 < heap->len && all[child + 1].time_ns < all[child].time_ns;
-		if (moving.time_ns <= all[child].time_ns)
-			break;
+		if (all[place].time_ns <= all[child].time_ns)
+			return;
+		struct waiting later = all[place];
+
 		all[place] = all[child];
+		all[child] = later;
 	}
-	all[place] = moving;
 }
 
 /* Sets the time of the lane's next record, and says whether that is for this round. */
-static bool look_ahead(struct apps *apps, struct waiting *waiting)
+static inline bool look_ahead(struct apps *apps, struct waiting *waiting)
 {
 	struct app *app = waiting->app;
 	enum lane_state state = lane_peek(waiting->lane, app->has_ended || apps->is_stopped);
@@ -180,7 +183,7 @@ static bool look_ahead(struct apps *apps, struct waiting *waiting)
 }
 
 /* Takes off the top of the heap the lanes that must wait. */
-static void settle_top(struct apps *apps, bool is_ready)
+static inline void settle_top(struct apps *apps, bool is_ready)
 {
 	struct waiting *top = (struct waiting *)apps->heap->data;
 
@@ -211,6 +214,7 @@ void apps_begin_round(struct apps *apps, int64_t until_ns)
 			struct waiting waiting = { before_ns, app, lane };
 
 			lane_begin_round(lane);
+			lane->known.type = 0; /* a tid may since have gone to another thread */
 			if (look_ahead(apps, &waiting))
 				g_array_append_val(apps->heap, waiting);
 		}
@@ -232,52 +236,83 @@ static uint32_t define_type(struct apps *apps, struct app *app, const struct are
 	g_autofree char *text = has_room ? app_read_type(app, record) : NULL;
 	AUTO(event_type) *type =
 		text ? known_providers_complete(apps->known, event_type_parse(text)) : NULL;
-	uint32_t id = (type ? sink_define(apps->sink, type) : 0) ?: UINT32_MAX;
+	uint32_t id = (type ? sink_define(apps->sink, type) : 0) ?: NO_TYPE;
 
 	if (has_room)
 		id_map_put(&app->types, record->type, record->provider, id);
 	return id;
 }
 
+/* True if the type is new. */
+static __attribute__((noinline)) bool look_up(struct apps *apps, struct app *app, struct lane *lane)
+{
+	const struct area_record *record = &lane->record;
+	uint32_t type = id_map_get(&app->types, record->type, record->provider);
+
+	lane->known = (struct known_record){ record->tid, record->type, record->provider,
+					     thread_ids_of_inner(apps->sink->thread_ids, app->pid,
+								 record->tid),
+					     type ?: define_type(apps, app, record) };
+	return !type;
+}
+
 /* True if it took long. */
 static bool write_record(struct apps *apps, const struct waiting *waiting)
 {
-	const struct area_record *record = &waiting->lane->record;
-	struct app *app = waiting->app;
-	struct sink *sink = apps->sink;
-	struct cursor rest = waiting->lane->rest;
+	struct lane *lane = waiting->lane;
+	const struct area_record *record = &lane->record;
+	struct cursor rest = lane->rest;
 	bool has_activity = record->parts & AREA_PART_ACTIVITY;
 	size_t size = record->payload_bytes + (has_activity ? 2 * sizeof(struct guid) : 0);
-	struct cursor payload = cursor_over(cursor_bytes(&rest, area_padded(size)), size);
-	uint32_t known = id_map_get(&app->types, record->type, record->provider);
+	const uint8_t *payload = cursor_bytes(&rest, area_padded(size));
+	bool took_long = false;
 
-	if (pauses_hold(sink->pauses, waiting->time_ns))
+	if (pauses_hold(apps->sink->pauses, waiting->time_ns))
 		return false;
-	uint32_t type = known ?: define_type(apps, app, record);
-
-	if (rest.failed || type == UINT32_MAX) {
+	if (record->tid != lane->known.inner_tid || record->type != lane->known.type_offset ||
+	    record->provider != lane->known.provider || !lane->known.type)
+		took_long = look_up(apps, waiting->app, lane);
+	if (!payload || lane->known.type == NO_TYPE) {
 		apps->losses[AREA_LOST_EVENTS]++;
-		return !known;
+		return took_long;
 	}
-	struct event_record event = { (uint64_t)waiting->time_ns, app->pid,
-				      thread_ids_of_inner(sink->thread_ids, app->pid, record->tid),
-				      record->cpu };
-	uint32_t stack = record->parts & AREA_PART_STACK ? app_stack_write(sink, &event, rest)
-			 : record->parts & AREA_PART_LOST_STACK ? STACK_CUT_LOST
-								: STACK_NO_USER;
+	int64_t values[] = {
+		[EVENT_TIME] = waiting->time_ns,
+		[LOGGED_CPU] = record->cpu,
+		[LOGGED_TID] = lane->known.tid,
+		[LOGGED_STACK] =
+			record->parts & AREA_PART_LOST_STACK ? STACK_CUT_LOST : STACK_NO_USER,
+		[LOGGED_TYPE] = lane->known.type,
+		[LOGGED_PAYLOAD] = (int64_t)size,
+		[LOGGED_HAS_ACTIVITY] = has_activity,
+	};
 
-	sink_write(sink, &event, stack, type, payload, has_activity);
-	return !known || (record->parts & AREA_PART_STACK);
+	if (record->parts & AREA_PART_STACK) {
+		values[LOGGED_STACK] = app_stack_write(
+			apps->sink,
+			&(struct event_record){ (uint64_t)waiting->time_ns, waiting->app->pid,
+						lane->known.tid, record->cpu },
+			rest);
+		took_long = true;
+	}
+	trace_write_with_bytes(apps->sink->writer, EVENT_PROVIDER_EVENT, values, payload);
+	return took_long;
 }
 
-bool apps_write_next(struct apps *apps)
+int64_t apps_write_some(struct apps *apps, int64_t until_ns)
 {
 	struct waiting *top = (struct waiting *)apps->heap->data;
-	bool took_long = write_record(apps, top);
 
-	lane_step(top->lane);
-	settle_top(apps, look_ahead(apps, top));
-	return took_long;
+	for (unsigned count = 1;; count++) {
+		int64_t time_ns = top->time_ns;
+		bool took_long = write_record(apps, top);
+
+		lane_step(top->lane);
+		settle_top(apps, look_ahead(apps, top));
+		if (took_long || count == EVENTS_AT_ONCE || !apps->heap->len ||
+		    top->time_ns > until_ns)
+			return time_ns;
+	}
 }
 
 static void gather_losses(struct apps *apps, struct app *app)

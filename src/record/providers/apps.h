@@ -25,11 +25,17 @@ void apps_apply(struct apps *apps);
 /* Disables all. What has been logged is still to be read. */
 void apps_stop(struct apps *apps);
 
-/* A round reads the events up to a time, one by one. It may end before the last. */
+/* A round reads the events up to a time. It may end before the last. */
 void apps_begin_round(struct apps *apps, int64_t until_ns);
-int64_t apps_next_ns(const struct apps *apps); /* INT64_MAX if none is left */
-bool apps_write_next(struct apps *apps);       /* true if that took long */
-bool apps_end_round(struct apps *apps);	       /* true if the next should come soon */
+
+/* INT64_MAX if none is left. */
+int64_t apps_next_ns(const struct apps *apps);
+
+/* Writes the next, and a few more up to `until_ns`. Returns the time of the last. */
+int64_t apps_write_some(struct apps *apps, int64_t until_ns);
+
+/* True if the next should come soon. */
+bool apps_end_round(struct apps *apps);
 
 /* Events that are later than this were held back in the last round, for one still being written. */
 int64_t apps_horizon_ns(const struct apps *apps);

@@ -11,7 +11,6 @@
 enum {
 	LARGEST_RECORD = 2 * AREA_MOST_STACK_BYTES + 2 * AREA_MOST_PAYLOAD_BYTES,
 	RELEASE_STEP_BYTES = 256 << 10,
-	PREFETCH_AHEAD_BYTES = 512,
 };
 
 static void release(struct lane *lane, uint64_t position)
@@ -41,62 +40,37 @@ void lane_begin_round(struct lane *lane)
 	lane->began = lane->position;
 }
 
-/* The size of the record at `position`, with AREA_FILLER; or 0 if none has been committed there. */
-static uint64_t committed_size(const struct lane *lane, uint64_t position)
-{
-	uint64_t offset = position & (lane->ring_bytes - 1);
-	uint64_t commit =
-		__atomic_load_n((const uint64_t *)(lane->ring + offset), __ATOMIC_ACQUIRE);
-	uint64_t size = commit & ((1 << AREA_SIZE_BITS) - 1);
-	uint64_t bytes = size & ~(uint64_t)AREA_FILLER;
-
-	return commit == area_commit(position, size) && bytes % 8 == 0 &&
-			       bytes >= (size & AREA_FILLER ? 8 : sizeof(struct area_record)) &&
-			       bytes <= lane->ring_bytes - offset && bytes <= lane->head - position
-		       ? size
-		       : 0;
-}
-
 static bool give_up(struct lane *lane, bool is_final)
 {
 	int64_t now_ns = clock_now_ns();
 	uint64_t from = lane->position;
 
-	lane->stuck_since_ns = lane->stuck_since_ns ?: now_ns;
+	if (!lane->stuck_since_ns || lane->stuck_at != from) {
+		lane->stuck_at = from;
+		lane->stuck_since_ns = now_ns;
+	}
 	if (!is_final && now_ns - lane->stuck_since_ns < GIVE_UP_AFTER_NS)
 		return false;
 	do
 		lane->position += 8;
-	while (lane->position != lane->head && !committed_size(lane, lane->position) &&
+	while (lane->position != lane->head && !lane_committed_size(lane, lane->position) &&
 	       lane->position - from < LARGEST_RECORD);
 	if (lane->position - from >= LARGEST_RECORD)
 		lane->position = lane->head;
 	lane->lost += !is_final;
-	lane->stuck_since_ns = 0;
 	return true;
 }
 
-enum lane_state lane_peek(struct lane *lane, bool is_final)
+enum lane_state lane_seek(struct lane *lane, bool is_final)
 {
 	while (lane->position != lane->head) {
-		uint64_t size = committed_size(lane, lane->position);
-		const uint8_t *bytes = lane->ring + (lane->position & (lane->ring_bytes - 1));
+		uint64_t size = lane_committed_size(lane, lane->position);
 
-		if (!size) {
-			if (!give_up(lane, is_final))
-				return LANE_BEING_WRITTEN;
-			continue;
-		}
-		lane->stuck_since_ns = 0;
-		if (size & AREA_FILLER) {
-			lane->position += size - AREA_FILLER;
-			continue;
-		}
-		__builtin_prefetch(bytes + PREFETCH_AHEAD_BYTES);
-		memcpy(&lane->record, bytes, sizeof(lane->record));
-		lane->rest = cursor_over(bytes + sizeof(lane->record), size - sizeof(lane->record));
-		lane->size = size;
-		return LANE_HAS_RECORD;
+		if (!size && !give_up(lane, is_final))
+			return LANE_BEING_WRITTEN;
+		if (size && !(size & AREA_FILLER))
+			return lane_take(lane, size);
+		lane->position += size & ~(uint64_t)AREA_FILLER;
 	}
 	return LANE_EMPTY;
 }

@@ -25,3 +25,18 @@ void sink_note_trouble(struct sink *sink, struct error *error)
 		g_string_append_printf(sink->troubles, "warning: %s\n", error->message);
 	error_free(error);
 }
+
+void sink_write(const struct sink *sink, const struct event_record *event, uint32_t stack,
+		uint32_t type, const GByteArray *payload)
+{
+	const int64_t values[EVENT_MAX_FIELDS] = {
+		[EVENT_TIME] = (int64_t)event->time_ns,
+		[LOGGED_CPU] = event->cpu,
+		[LOGGED_TID] = event->tid,
+		[LOGGED_STACK] = stack,
+		[LOGGED_TYPE] = type,
+		[LOGGED_PAYLOAD] = payload->len,
+	};
+
+	trace_write_with_bytes(sink->writer, EVENT_PROVIDER_EVENT, values, payload->data);
+}

@@ -25,20 +25,6 @@ uint32_t sink_define(struct sink *sink, const struct event_type *type);
 /* Takes `error`, which may be NULL. */
 void sink_note_trouble(struct sink *sink, struct error *error);
 
-/* `event` gives the time, the CPU and the thread. */
-static inline void sink_write(const struct sink *sink, const struct event_record *event,
-			      uint32_t stack, uint32_t type, struct cursor payload,
-			      bool has_activity)
-{
-	const int64_t values[] = {
-		[EVENT_TIME] = (int64_t)event->time_ns,
-		[LOGGED_CPU] = event->cpu,
-		[LOGGED_TID] = event->tid,
-		[LOGGED_STACK] = stack,
-		[LOGGED_TYPE] = type,
-		[LOGGED_PAYLOAD] = (int64_t)cursor_left(&payload),
-		[LOGGED_HAS_ACTIVITY] = has_activity,
-	};
-
-	trace_write_with_bytes(sink->writer, EVENT_PROVIDER_EVENT, values, payload.at);
-}
+/* Of a tracepoint or a USDT probe. `event` gives the time, the CPU and the thread. */
+void sink_write(const struct sink *sink, const struct event_record *event, uint32_t stack,
+		uint32_t type, const GByteArray *payload);

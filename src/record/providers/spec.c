@@ -119,9 +119,12 @@ static struct error *check_tracepoint(const struct provider_spec *spec)
 	for (unsigned i = 0; i < events->len; i++)
 		if (fnmatch(spec->probe, events->pdata[i], FNM_CASEFOLD) == 0)
 			return NULL;
-	return error_advise(
-		error_unknown_name("tracepoint", spec->probe, (const char *const *)events->pdata),
-		"`xlens providers tracepoints` lists them");
+	const char *const *known = (const char *const *)events->pdata;
+	struct error *error = error_unknown_name("tracepoint", spec->probe, known);
+
+	return text_nearest(spec->probe, known)
+		       ? error
+		       : error_advise(error, "`xlens providers tracepoints` lists them");
 }
 
 static struct error *read_probe(char **parts, bool is_usdt, struct provider_spec *spec)

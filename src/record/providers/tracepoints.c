@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "base/encode.h"
+#include "record/providers/detacher.h"
 #include "record/providers/spec.h"
 #include "record/providers/tracefs.h"
 
@@ -25,6 +26,18 @@ struct tracepoints {
 	GByteArray *payload;
 	GPtrArray *links;
 };
+
+/* For a system call, the kernel gives BPF programs the arguments and not the strings that follow.
+ */
+static bool is_given(const struct tep_format_field *field)
+{
+	return field && !((field->flags & TEP_FIELD_IS_DYNAMIC) &&
+			  g_str_equal(field->event->system, "syscalls"));
+}
+
+#define FOR_EACH_FIELD(field, event)                                                               \
+	for (struct tep_format_field *field = (event)->format.fields; is_given(field);             \
+	     field = field->next)
 
 static bool is_text(const struct tep_format_field *field)
 {
@@ -50,6 +63,8 @@ static bool is_opaque(const struct tep_format_field *field)
 static bool is_task_id(const struct tep_format_field *field)
 {
 	return field->size == sizeof(uint32_t) && !(field->flags & TEP_FIELD_IS_ARRAY) &&
+	       !g_str_equal(field->event->system,
+			    "syscalls") && /* whose ids are the caller's own */
 	       (strstr(field->type, "pid_t") || g_str_has_suffix(field->name, "pid") ||
 		g_str_has_suffix(field->name, "tgid") || g_str_equal(field->name, "tid"));
 }
@@ -79,15 +94,17 @@ static struct probe_shape shape_of(const struct tep_event *format)
 {
 	struct probe_shape shape = { 0 };
 
-	for (const struct tep_format_field *field = format->format.fields; field;
-	     field = field->next) {
+	FOR_EACH_FIELD(field, format) {
 		shape.fixed_bytes = MAX(shape.fixed_bytes, (uint32_t)(field->offset + field->size));
-		if ((field->flags & TEP_FIELD_IS_DYNAMIC) && shape.count < MOST_PROBE_ARGUMENTS)
+		enum argument_kind kind = is_task_id(field) ? ARGUMENT_TASK_ID
+					  : field->flags & TEP_FIELD_IS_RELATIVE
+						  ? ARGUMENT_RELATIVE_DATA
+						  : ARGUMENT_DATA;
+
+		if ((is_task_id(field) || (field->flags & TEP_FIELD_IS_DYNAMIC)) &&
+		    shape.count < MOST_PROBE_ARGUMENTS)
 			shape.arguments[shape.count++] =
-				(struct probe_argument){ field->offset,
-							 field->flags & TEP_FIELD_IS_RELATIVE
-								 ? ARGUMENT_RELATIVE_DATA
-								 : ARGUMENT_DATA };
+				(struct probe_argument){ field->offset, kind };
 	}
 	return shape;
 }
@@ -125,9 +142,14 @@ static struct error *attach(struct tracepoints *tracepoints, const char *system,
 	point.format = point.format ?: tep_find_event_by_name(tracepoints->formats, system, name);
 	if (!point.format)
 		return error_new(ERROR_FAILED, "cannot read its format");
-	for (const struct tep_format_field *field = point.format->format.fields; field;
-	     field = field->next)
+	FOR_EACH_FIELD(field, point.format) {
+		if (g_str_equal(field->type,
+				"int")) { /* a call's argument comes as a whole register */
+			field->size = sizeof(int);
+			field->flags |= TEP_FIELD_IS_SIGNED;
+		}
 		describe_field(type, field);
+	}
 	struct probe_shape shape = shape_of(point.format);
 
 	shape.takes_stack = takes_stacks;
@@ -188,7 +210,7 @@ struct error *tracepoints_attach(struct sink *sink, bool hides_outside, struct t
 void tracepoints_free(struct tracepoints *tracepoints)
 {
 	for (unsigned i = 0; i < tracepoints->links->len; i++)
-		bpf_link__destroy(tracepoints->links->pdata[i]);
+		detacher_add(tracepoints->links->pdata[i]);
 	g_ptr_array_unref(tracepoints->links);
 	g_byte_array_unref(tracepoints->payload);
 	g_hash_table_unref(tracepoints->by_shape);
@@ -229,7 +251,7 @@ static bool is_hidden_name(const struct tracepoints *tracepoints, struct cursor 
 		return false;
 	size_t stem = strlen(name->name) - strlen("comm");
 
-	for (const struct tep_format_field *id = name->event->format.fields; id; id = id->next) {
+	FOR_EACH_FIELD(id, name->event) {
 		bool is_outside =
 			is_task_id(id) && visible_id(tracepoints, record, id) == OUTSIDE_ID;
 
@@ -269,9 +291,7 @@ void tracepoints_write(struct tracepoints *tracepoints, const struct event_recor
 		g_hash_table_lookup(tracepoints->by_shape, GUINT_TO_POINTER(event->probe.shape));
 	GByteArray *payload = g_byte_array_set_size(tracepoints->payload, 0);
 
-	for (const struct tep_format_field *field = point->format->format.fields; field;
-	     field = field->next)
+	FOR_EACH_FIELD(field, point->format)
 		pack_field(tracepoints, bytes, field);
-	sink_write(tracepoints->sink, event, stack, point->type,
-		   cursor_over(payload->data, payload->len), false);
+	sink_write(tracepoints->sink, event, stack, point->type, payload);
 }

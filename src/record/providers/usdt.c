@@ -7,7 +7,7 @@
 
 #include "base/encode.h"
 #include "base/files.h"
-#include "base/threads.h"
+#include "record/providers/detacher.h"
 #include "record/providers/spec.h"
 #include "record/providers/usdt_arguments.h"
 #include "symbols/usdt_notes.h"
@@ -16,6 +16,7 @@
 
 enum {
 	MOST_BREAKPOINTS = 8192,
+	MOST_EARLY_BREAKPOINTS = 32, /* each is slow to take out, and most may never be hit */
 	MOST_FILES = 1 << 16,
 	EVERY_PROCESS = 0,
 };
@@ -44,23 +45,8 @@ struct usdt {
 	GHashTable *layouts; /* by shape */
 	GHashTable *targets; /* by pid */
 	unsigned breakpoint_count;
-	GAsyncQueue *unwanted; /* arrays of links; an empty one ends the remover */
-	GThread *remover;
 	GByteArray *payload;
 };
-
-/* The kernel takes tens of milliseconds over each. */
-static void *remove_probes(void *unwanted)
-{
-	for (;;) {
-		g_autoptr(GPtrArray) links = g_async_queue_pop(unwanted);
-
-		if (!links->len)
-			return NULL;
-		for (unsigned i = 0; i < links->len; i++)
-			bpf_link__destroy(links->pdata[i]);
-	}
-}
 
 struct usdt *usdt_new(struct sink *sink, bool is_machine_wide)
 {
@@ -73,10 +59,8 @@ struct usdt *usdt_new(struct sink *sink, bool is_machine_wide)
 				      (GDestroyNotify)g_array_unref),
 		g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		g_hash_table_new(NULL, NULL),
-		.unwanted = g_async_queue_new(),
 		.payload = g_byte_array_new(),
 	};
-	usdt->remover = thread_start(remove_probes, usdt->unwanted);
 	return usdt;
 }
 
@@ -86,10 +70,9 @@ static gboolean drop_target(void *pid, void *value, void *context)
 	struct usdt *usdt = context;
 
 	usdt->breakpoint_count -= target->links->len;
-	if (target->links->len)
-		g_async_queue_push(usdt->unwanted, target->links);
-	else
-		g_ptr_array_unref(target->links);
+	for (unsigned i = 0; i < target->links->len; i++)
+		detacher_add(target->links->pdata[i]);
+	g_ptr_array_unref(target->links);
 	g_hash_table_unref(target->files);
 	return true;
 }
@@ -97,9 +80,6 @@ static gboolean drop_target(void *pid, void *value, void *context)
 void usdt_free(struct usdt *usdt)
 {
 	g_hash_table_foreach_remove(usdt->targets, drop_target, usdt);
-	g_async_queue_push(usdt->unwanted, g_ptr_array_new());
-	g_thread_join(usdt->remover);
-	g_async_queue_unref(usdt->unwanted);
 	g_hash_table_unref(usdt->targets);
 	g_hash_table_unref(usdt->layouts);
 	g_hash_table_unref(usdt->files);
@@ -208,14 +188,9 @@ static struct error *set_probes(struct usdt *usdt, uint32_t pid, const struct el
 static void meet_file(struct usdt *usdt, uint32_t pid, const struct elf_file *file,
 		      const char *path)
 {
-	if (pid || usdt->is_machine_wide)
-		sink_note_trouble(
-			usdt->sink,
-			error_wrap(
-				set_probes(usdt, usdt->is_machine_wide ? EVERY_PROCESS : pid, file),
-				"%s", path));
-	else
-		points_of(usdt, file);
+	struct error *error = set_probes(usdt, usdt->is_machine_wide ? EVERY_PROCESS : pid, file);
+
+	sink_note_trouble(usdt->sink, error_wrap(error, "%s", path));
 }
 
 struct preparation {
@@ -226,18 +201,29 @@ struct preparation {
 static void prepare_file(void *context, const char *path, const struct elf_file *file)
 {
 	const struct preparation *preparation = context;
+	struct usdt *usdt = preparation->usdt;
 
-	meet_file(preparation->usdt, preparation->command, file, path);
+	points_of(usdt, file);
+	if (usdt->breakpoint_count < MOST_EARLY_BREAKPOINTS &&
+	    (usdt->is_machine_wide || (preparation->command && strstr(path, ".so"))))
+		meet_file(usdt, preparation->command, file, path);
 }
 
 void usdt_prepare(struct usdt *usdt, const char *program, uint32_t command)
 {
 	AUTO(elf_file) *file =
 		program ? elf_file_open(file_open_regular(program), ELF_ACCESS_COPY) : NULL;
+	bool has_all = true;
 
 	if (file)
 		meet_file(usdt, command, file, program);
-	usdt_notes_search_system(prepare_file, &(struct preparation){ usdt, command });
+	for (unsigned i = 0; i < usdt->sink->specs->len; i++) {
+		const struct provider_spec *spec = provider_spec_at(usdt->sink->specs, i);
+
+		has_all &= spec->kind != PROVIDER_USDT || spec->is_found;
+	}
+	if (!has_all)
+		usdt_notes_search_system(prepare_file, &(struct preparation){ usdt, command });
 }
 
 void usdt_note_code(struct usdt *usdt, uint32_t pid, const struct module *module)
@@ -280,6 +266,5 @@ void usdt_write(struct usdt *usdt, const struct event_record *event, struct curs
 		if (shape->arguments[i].has_text)
 			pack_text(payload, cursor_string(&bytes), size);
 	}
-	sink_write(usdt->sink, event, stack, layout->type, cursor_over(payload->data, payload->len),
-		   false);
+	sink_write(usdt->sink, event, stack, layout->type, payload);
 }

@@ -9,13 +9,12 @@
 struct usdt;
 
 struct usdt *usdt_new(struct sink *sink, bool is_machine_wide);
-
-/* It waits until every probe has been taken out. */
 void usdt_free(struct usdt *usdt);
 
 /*
- * Looks for the wanted probes in the system's folders and in `program`, which may be NULL. They are
- * set at once for the machine, or else for `command` unless that is 0, which has not yet started.
+ * Sets what it can before any process needs it: for the machine, the probes in the system's
+ * folders; or for `command`, which is yet to run `program`, those in that and in the system's
+ * libraries. Both may be absent.
  */
 void usdt_prepare(struct usdt *usdt, const char *program, uint32_t command);
 

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "record/preflight.h"
+#include "record/providers/detacher.h"
 #include "record/session/state.h"
 #include "record/storage/output.h"
 
@@ -275,6 +276,7 @@ void session_free(struct session *session)
 	g_clear_pointer(&session->registration, registration_free);
 	g_array_unref(session->fds);
 	g_array_unref(session->stoppers);
+	detacher_finish();
 	/* A Ctrl-C that came while the trace was closing has had its effect. */
 	sigprocmask(SIG_BLOCK, NULL, &blocked);
 	while (sigtimedwait(&blocked, NULL, &(struct timespec){ 0 }) > 0)

@@ -29,6 +29,25 @@ struct {
 	__type(value, __u8);
 } seen_programs SEC(".maps");
 
+struct thread_id {
+	__u32 pid;
+	__u32 tid;
+};
+
+/* The threads in scope, by the ids that tracepoints have for them. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 1); /* unless the session has tracepoints */
+	__type(key, __u32);
+	__type(value, struct thread_id);
+} kernel_tids SEC(".maps");
+
+static __always_inline void forget_kernel_tid(__u32 tid)
+{
+	if (settings.events & FLAG_TRACEPOINTS)
+		bpf_map_delete_elem(&kernel_tids, &tid);
+}
+
 static __always_inline void describe_thread(struct task_struct *task,
 					    const struct thread_state *state,
 					    enum lifetime_kind kind, struct lifetime_record *record)
@@ -81,6 +100,8 @@ static __noinline struct thread_state *introduce(struct task_struct *task, enum 
 	record.inner_pid = inner_id(BPF_CORE_READ(task, group_leader));
 	record.inner_tid = inner_id(task);
 	record.kernel_tid = BPF_CORE_READ(task, pid);
+	if (settings.events & FLAG_TRACEPOINTS) /* the state begins with those two ids */
+		bpf_map_update_elem(&kernel_tids, &record.kernel_tid, &state, BPF_ANY);
 	record.uid = BPF_CORE_READ(task, real_cred, uid.val);
 	/* If the ring is full the thread has state all the same, or its children would escape. */
 	send_lifetime(&record, sizeof(record), needs_probes() && state.pid == state.tid);
@@ -180,6 +201,8 @@ int on_exec(__u64 *arguments)
 	if (!state || !record)
 		return 0;
 	describe_thread(task, state, LIFETIME_EXEC, &record->header);
+	if (state->tid != state->pid)
+		forget_kernel_tid(arguments[1]);
 	state->tid = state->pid; /* whichever thread it was, it is now the first */
 	state->first_stack_pointer = 0;
 	state->earlier_peak_pages = BPF_CORE_READ(task, signal, maxrss);
@@ -215,6 +238,7 @@ int on_exit_of_thread(__u64 *arguments)
 	if (!state)
 		return 0;
 	describe_thread(task, state, LIFETIME_EXIT, &record);
+	forget_kernel_tid(task->pid);
 	record.is_last_thread = BPF_CORE_READ(task, signal, live.counter) == 0;
 	record.wait_status = BPF_CORE_READ(task, signal, group_exit_code) ?: task->exit_code;
 	/* The next process to get this pid is no root. */

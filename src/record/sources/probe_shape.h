@@ -8,6 +8,7 @@
 
 enum {
 	MOST_PROBE_SHAPES = 4096,
+	MOST_KERNEL_TIDS = 1 << 17,
 	MOST_PROBE_ARGUMENTS = 12,
 	MOST_TRACEPOINT_BYTES = 8192, /* the kernel's own limit */
 	MOST_USDT_TEXTS = 4,
@@ -22,6 +23,7 @@ enum argument_kind {
 	/* Of a tracepoint: at the offset is the place and size of data that follows the fields. */
 	ARGUMENT_DATA,
 	ARGUMENT_RELATIVE_DATA,
+	ARGUMENT_TASK_ID, /* there, the kernel's id of a thread that the event is about */
 };
 
 struct probe_argument {

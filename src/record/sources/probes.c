@@ -168,6 +168,8 @@ static struct error *configure(struct probes *probes, const struct recording_opt
 	bpf_map__set_max_entries(programs->maps.losses, (uint32_t)probes->cpu_count);
 	if (options->flags.events & NAMING_FLAGS)
 		bpf_map__set_max_entries(programs->maps.name_ring, NAME_RING_BYTES);
+	if (options->flags.events & FLAG_TRACEPOINTS)
+		bpf_map__set_max_entries(programs->maps.kernel_tids, MOST_KERNEL_TIDS);
 	if (options->flags.events & (FLAG_TRACEPOINTS | FLAG_USDT))
 		bpf_map__set_max_entries(programs->maps.probe_shapes, MOST_PROBE_SHAPES);
 	bpf_map__set_autocreate(programs->maps.recipe_book,

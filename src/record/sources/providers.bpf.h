@@ -86,68 +86,100 @@ struct {
 	__type(value, struct usdt_record);
 } usdt_scratch SEC(".maps");
 
-/*
- * Begins the event, and sends any stack ahead of it. NULL if it is not to be recorded. A tracepoint
- * can be anywhere, so no thread is given its state here.
- */
+/* NULL while nothing is recorded. */
 static __always_inline const struct probe_shape *
 begin_probe(void *context, struct event_record *event, enum record_kind kind)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
-	const struct thread_state *thread = task->pid ? known_thread(task) : NULL;
 	__u32 number = bpf_get_attach_cookie(context);
-	const struct probe_shape *shape = bpf_map_lookup_elem(&probe_shapes, &number);
 
-	if (!shape || !is_recording() ||
-	    (thread ? thread->is_recorder || !is_still_in_scope(task)
-		    : task->pid || settings.scope != SCOPE_SYSTEM))
+	if (!is_recording())
 		return NULL;
-	event_begin(event, kind + 1);
-	event_set_thread(event, task, thread);
-	if (shape->takes_stack) {
-		event->time_ns--;
-		send_with_copied_stacks(context, event, thread, false);
-		event->time_ns++;
-	}
-	event->kind = kind;
-	event->captured = 0;
+	event_begin(event, kind);
 	event->probe.shape = number;
-	event->probe.has_stack = shape->takes_stack;
-	return shape;
+	return bpf_map_lookup_elem(&probe_shapes, &number);
 }
 
-static __always_inline __u64 tracepoint_size(const void *context, const struct probe_shape *shape)
+/* It goes ahead of its event, as a record of its own. */
+static __always_inline void send_probe_stack(void *context, struct event_record *event,
+					     const struct thread_state *thread)
 {
-	__u64 size = shape->fixed_bytes;
-
-	for (__u32 i = 0; i < MOST_PROBE_ARGUMENTS && i < shape->count; i++) {
-		const struct probe_argument *data = &shape->arguments[i];
-		__u32 place = 0;
-
-		bpf_probe_read_kernel(&place, sizeof(place), context + data->offset);
-		__u64 end = (place & 0xffff) + (place >> 16) +
-			    (data->kind - ARGUMENT_DATA) * (data->offset + sizeof(place));
-
-		size = end > size ? end : size;
-	}
-	return size;
+	event->kind++;
+	event->time_ns--;
+	send_with_copied_stacks(context, event, thread, false);
+	event->time_ns++;
+	event->kind--;
+	event->captured = 0;
+	event->probe.has_stack = true;
 }
 
+struct tracepoint_reading {
+	const struct probe_shape *shape;
+	const void *bytes;
+	__u64 size;
+	struct thread_id subject; /* the first thread in scope that it names, if any */
+};
+
+static long read_tracepoint_field(__u32 number, struct tracepoint_reading *reading)
+{
+	__u64 place = number;
+	__u32 word = 0;
+
+	barrier_var(place);
+	if (place >= MOST_PROBE_ARGUMENTS)
+		return 1;
+	const struct probe_argument *field = &reading->shape->arguments[place];
+
+	bpf_probe_read_kernel(&word, sizeof(word), reading->bytes + field->offset);
+	if (field->kind == ARGUMENT_TASK_ID) {
+		const struct thread_id *id = bpf_map_lookup_elem(&kernel_tids, &word);
+
+		if (id && !reading->subject.tid)
+			reading->subject = *id;
+		return 0;
+	}
+	__u64 end = (word & 0xffff) + (word >> 16) +
+		    (field->kind == ARGUMENT_RELATIVE_DATA ? field->offset + sizeof(word) : 0);
+
+	reading->size = end > reading->size ? end : reading->size;
+	return 0;
+}
+
+/*
+ * An event counts if it happens on a thread in scope, or is about one, as a wake-up from outside
+ * is. A tracepoint can be anywhere, so no thread is given its state here.
+ */
 SEC("tracepoint")
 int on_tracepoint(void *context)
 {
+	struct task_struct *task = bpf_get_current_task_btf();
 	struct tracepoint_record *record = this_cpus(&tracepoint_scratch);
-	const struct probe_shape *shape =
-		record ? begin_probe(context, &record->event, RECORD_TRACEPOINT) : NULL;
+	const struct thread_state *thread = task->pid ? known_thread(task) : NULL;
+	struct tracepoint_reading reading = {
+		record ? begin_probe(context, &record->event, RECORD_TRACEPOINT) : NULL,
+		(const void *)address_of(context)
+	};
 
-	if (!shape)
+	if (!record || !reading.shape || (thread && thread->is_recorder))
 		return PASS_ON;
-	const void *bytes = (const void *)address_of(context);
-	__u64 size = tracepoint_size(bytes, shape);
+	bool is_ours =
+		thread ? is_still_in_scope(task) : !task->pid && settings.scope == SCOPE_SYSTEM;
+
+	reading.size = reading.shape->fixed_bytes;
+	bpf_loop(reading.shape->count, read_tracepoint_field, &reading, 0);
+	if (!is_ours && !reading.subject.tid)
+		return PASS_ON;
+	event_set_thread(&record->event, task, thread);
+	if (!is_ours && settings.scope != SCOPE_SYSTEM) {
+		record->event.pid = reading.subject.pid;
+		record->event.tid = reading.subject.tid;
+	}
+	if (is_ours && reading.shape->takes_stack)
+		send_probe_stack(context, &record->event, thread);
+	__u64 size = reading.size;
 
 	barrier_var(size);
 	if (size > MOST_TRACEPOINT_BYTES ||
-	    bpf_probe_read_kernel(record->bytes, size, bytes) != 0) {
+	    bpf_probe_read_kernel(record->bytes, size, reading.bytes) != 0) {
 		COUNT_LOSS(events);
 		return PASS_ON;
 	}
@@ -201,19 +233,26 @@ SEC("uprobe")
 int on_usdt(struct pt_regs *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct usdt_reading reading = {
-		.record = traced_thread(task) ? bpf_task_storage_get(&usdt_scratch, task, NULL,
-								     BPF_LOCAL_STORAGE_GET_F_CREATE)
-					      : NULL
-	};
+	const struct thread_state *thread = traced_thread(task);
 
-	if (!reading.record)
+	if (!thread || thread->is_recorder || !is_still_in_scope(task))
 		return 0;
+	struct usdt_reading reading = { .record = bpf_task_storage_get(
+						&usdt_scratch, task, NULL,
+						BPF_LOCAL_STORAGE_GET_F_CREATE) };
+
+	if (!reading.record) {
+		COUNT_LOSS(events);
+		return 0;
+	}
 	struct event_record *event = &reading.record->event;
 
 	reading.shape = begin_probe(context, event, RECORD_USDT);
 	if (!reading.shape)
 		return 0;
+	event_set_thread(event, task, thread);
+	if (reading.shape->takes_stack)
+		send_probe_stack(context, event, thread);
 	number_registers(user_registers(task), reading.record->registers);
 	event->probe.size = sizeof(reading.record->values.numbers);
 	bpf_loop(reading.shape->count, read_usdt_argument, &reading, 0);

@@ -17,7 +17,7 @@ struct dump {
 	const struct action_request *request;
 	FILE *out;
 	const struct rows *images;
-	struct id_map mapped;	   /* by module and pid: the row of its latest mapping, plus one */
+	struct id_map mapped;	   /* by path and pid: the row of its latest mapping, plus one */
 	struct id_map start_names; /* of rows, by file operation; all are ids in the model's pool */
 	bool has_stacks;
 	int64_t time_us; /* of the row being written */

@@ -12,9 +12,9 @@
 uint64_t dump_address(const struct dump *dump, const struct code_frame *frame, int64_t pid)
 {
 	const struct rows *images = dump->images;
-	uint32_t image = id_map_get(&dump->mapped, frame->module, (uint32_t)pid);
 	const struct model *model = dump->request->model;
 	const struct code_module *module = code_module(model->code, frame->module);
+	uint32_t image = id_map_get(&dump->mapped, module->path, (uint32_t)pid);
 
 	if (code_module_is_kernel(module))
 		return frame->address +

@@ -31,7 +31,9 @@ static void note_image(struct dump *dump, size_t row)
 {
 	const struct rows *images = dump->images;
 
-	id_map_put(&dump->mapped, (uint64_t)rows_number(images, row, "module_id"),
+	id_map_put(&dump->mapped,
+		   code_module(images->table->model->code, rows_number(images, row, "module_id"))
+			   ->path,
 		   (uint32_t)rows_number(images, row, "pid"), (uint32_t)row + 1);
 }
 
