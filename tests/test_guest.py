@@ -8,6 +8,7 @@ import io_checks
 from guest import FILE_SYSTEM_BYTES, RESULTS_BYTES, run_in_guest
 from support import (
     BUILDS,
+    LIBXLENS,
     ROOT,
     WORKLOADS,
     Box,
@@ -29,6 +30,8 @@ def guest(tmp_path_factory):
     for name in ["spin", "stacks", "flood", "io", "forms"]:
         flags = {"spin": "-Wl,--build-id=none", "forms": "-luring"}.get(name, "-g")
         compile_workload(f"{name}.c", folder / name, flags)
+    compile_workload("probed.c", folder / "probed")
+    compile_workload("logger.c", folder / "logger", *LIBXLENS, f"-Wl,-rpath,{BUILD}")
     results = run_in_guest(
         folder,
         ROOT / "tests" / "guest" / "checks.sh",
@@ -57,6 +60,18 @@ def test_a_handler_on_its_own_stack(guest):
     samples = guest.query("samples", "process=stacks", "function=spinner", trace="system.xlens")
     assert len(samples) > 10 and whole_share(samples) == 1
     assert all({"main", "interrupted", "handler"} <= set(functions(sample)) for sample in samples)
+
+
+def test_each_kind_of_provider(guest):
+    events = guest.query("events", "process~^(logger|probed)$", trace="providers.xlens")
+    assert [(row["process"], row["event"]) for row in events] == [
+        ("logger", "sched_process_exec"),
+        *[("logger", "Count")] * 100,
+        ("probed", "sched_process_exec"),
+        ("probed", "passed"),
+    ]
+    assert functions(events[1])[-2:] == ["main", "count_up"]
+    assert functions(events[-1])[-2:] == ["main", "pass"] and events[-1]["fields"]["arg1"] == 200
 
 
 def test_an_offline_cpu(guest):

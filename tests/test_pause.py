@@ -1,5 +1,6 @@
 """Pausing and resuming, from the command line and through libxlens."""
 import json
+import re
 import shutil
 import subprocess
 
@@ -11,10 +12,13 @@ from support import (
     FIND_RECORDER,
     LIBXLENS,
     NOTHING_LEFT,
+    ROOT,
     assert_states_add_up,
     functions,
     prose,
 )
+
+HEADER = ROOT / "provider" / "include" / "xlens.h"
 
 
 @pytest.fixture
@@ -123,7 +127,9 @@ def test_without_a_session_nothing_happens(measured):
 def test_the_library_needs_and_exports_nothing_else():
     library = BUILDS["optimised"] / "libxlens.so"
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
-    assert symbols.split()[2::3] == ["xlens_mark", "xlens_pause", "xlens_resume"]
+    declared = re.findall(r"^\w[\w ]* (xlens_\w*[a-z])\(.*[;,]$", HEADER.read_text(), re.MULTILINE)
+    declared.remove("xlens_callback")
+    assert set(symbols.split()[2::3]) == {"XLENS_1", *(f"{name}@@XLENS_1" for name in declared)}
     needed = subprocess.check_output(["readelf", "-d", library], text=True)
     assert [line.split()[-1] for line in needed.splitlines() if "NEEDED" in line] == ["[libc.so.6]"]
 

@@ -78,6 +78,7 @@ struct area_slot {
 
 struct area {
 	uint64_t magic;
+	uint64_t address;    /* in its own process, which tells that from a recorder that maps it */
 	uint32_t lane_count; /* a power of two */
 	uint32_t provider_count;
 	uint32_t used_type_bytes;

@@ -45,6 +45,7 @@ int own_area_create(void)
 	for (area->lane_count = 1; area->lane_count < cpus && area->lane_count < AREA_MOST_LANES;)
 		area->lane_count *= 2;
 	area->used_type_bytes = 1;
+	area->address = (uintptr_t)area;
 	__atomic_store_n(&area->magic, AREA_MAGIC, __ATOMIC_RELEASE);
 	__atomic_store_n(&own_area, area, __ATOMIC_RELEASE);
 	return 0;
@@ -52,6 +53,7 @@ int own_area_create(void)
 
 static void inherit(struct area *area, const struct area *parents, uint32_t provider_count)
 {
+	area->address = (uintptr_t)parents;
 	area->lane_count = parents->lane_count;
 	area->provider_count = provider_count;
 	area->used_type_bytes = __atomic_load_n(&parents->used_type_bytes, __ATOMIC_ACQUIRE);

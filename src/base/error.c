@@ -54,7 +54,8 @@ struct error *error_advise(struct error *error, const char *format, ...)
 	g_autofree char *remedy = FORMAT_ARGUMENTS(format);
 	g_autofree char *cause = error->message;
 
-	error->message = g_strconcat(cause, "; ", remedy, NULL);
+	error->message =
+		g_strconcat(cause, g_str_has_suffix(cause, "?") ? " " : "; ", remedy, NULL);
 	return error;
 }
 

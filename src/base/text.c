@@ -6,8 +6,7 @@ enum {
 	LONGEST_NAME = 64
 };
 
-/* Counts insertions, deletions, changes and swaps of neighbours, ignoring case. */
-static size_t edit_distance(const char *a, const char *b)
+size_t text_distance(const char *a, const char *b)
 {
 	size_t rows = strnlen(a, LONGEST_NAME);
 	size_t columns = strnlen(b, LONGEST_NAME);
@@ -40,7 +39,7 @@ const char *text_nearest(const char *typed, const char *const *known)
 	const char *nearest = NULL;
 
 	for (; *known; known++) {
-		size_t distance = edit_distance(typed, *known);
+		size_t distance = text_distance(typed, *known);
 
 		if (letters >= 3 && !g_ascii_strncasecmp(typed, *known, length))
 			distance = MIN(distance, 1 + (letters > 4));

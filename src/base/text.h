@@ -10,6 +10,9 @@ static inline bool text_equal_nocase(const char *a, const char *b)
 	return g_ascii_strcasecmp(a, b) == 0;
 }
 
+/* Counts insertions, deletions, changes and swaps of neighbours, ignoring case. */
+size_t text_distance(const char *a, const char *b);
+
 /* The one of the NULL-terminated `known` that `typed` is probably a slip for, or NULL. */
 const char *text_nearest(const char *typed, const char *const *known);
 

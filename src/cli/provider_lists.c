@@ -51,8 +51,9 @@ void list_installed(FILE *out)
 	for (unsigned i = 0; i < schemas->len; i++) {
 		const struct schema *schema = schemas->pdata[i];
 
-		list_line(out, "  %-36s : %s, %u events", schema->name,
-			  guid_format(schema->guid).text, schema->events->len);
+		list_line(out, "  %-36s : %s, %u event%s", schema->name,
+			  guid_format(schema->guid).text, schema->events->len,
+			  schema->events->len == 1 ? "" : "s");
 	}
 }
 
@@ -105,6 +106,10 @@ struct error *list_usdt(FILE *out, const char *path)
 	if (path && !file)
 		return error_new(ERROR_FAILED, "%s is no program or library that can be read",
 				 path);
+	g_autoptr(GArray) probes = file ? usdt_notes_read(file) : NULL;
+
+	if (file && !probes->len)
+		list_line(out, "%s has no USDT probes", path);
 	if (file)
 		list_probes(out, path, file);
 	else

@@ -15,7 +15,9 @@ static struct error *read_region(struct model *model, const char *name, struct t
 	if (region.namesakes > 1 && !strchr(name, '#'))
 		console_say("--range is %s#%zu, the longest of %zu", name, region.number,
 			    region.namesakes);
+	/* A range leaves out its end, where the region's stop is. */
 	*range = region.range;
+	range->to_ns += range->to_ns < INT64_MAX;
 	return NULL;
 }
 

@@ -176,11 +176,13 @@ static GPtrArray *list_names(const struct flag *table)
 	return names;
 }
 
+/* Closer than a suggestion need be, or a provider named Logger would be a slip for LOADER. */
 static bool is_like_flag(const struct flag *table, const char *name)
 {
 	g_autoptr(GPtrArray) names = list_names(table);
+	const char *nearest = text_nearest(name, (const char *const *)names->pdata);
 
-	return !strchr(name, ':') && text_nearest(name, (const char *const *)names->pdata);
+	return !strchr(name, ':') && nearest && text_distance(name, nearest) * 4 <= strlen(nearest);
 }
 
 static struct error *unknown_flag(const struct flag *table, const char *name)

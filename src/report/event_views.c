@@ -38,9 +38,10 @@ char *events_summarise(const struct report_request *request)
 {
 	uint64_t count = trace_summary(request->model->trace)->rows[EVENT_PROVIDER_EVENT];
 
-	return count ? g_strdup_printf("The trace has %" PRIu64
-				       " events of providers; see the views events and regions.\n",
-				       count)
+	return count ? g_strdup_printf(
+			       "The trace has %" PRIu64
+			       " events of providers; see the views events and regions.\n\n",
+			       count)
 		     : g_strdup("");
 }
 

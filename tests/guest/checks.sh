@@ -73,6 +73,11 @@ grep -w nvme1n1 /proc/diskstats >>diskstats
 xlens stop io
 swapoff /disk/swap
 
+xlens start providers -e Logger:stack+sched:sched_process_exec:stack+probed:passed:stack
+logger 100 count
+probed
+xlens stop providers
+
 xlens start hotplug $scheduling
 echo 1 >/sys/devices/system/cpu/cpu1/online
 echo 0 >/sys/devices/system/cpu/cpu1/online

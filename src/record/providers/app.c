@@ -65,7 +65,7 @@ struct error *app_open(uint32_t pid, uint32_t tid, uint64_t address, uint64_t po
 	bool is_sane = lane_count - 1 < AREA_MOST_LANES && !(lane_count & (lane_count - 1));
 	AUTO(app) *app = g_malloc0(sizeof(*app) + (is_sane ? lane_count : 0) * sizeof(struct lane));
 
-	*app = (struct app){ pid, address, file, .clock_offset_ns = clock_offset_of(tid),
+	*app = (struct app){ pid, file, .clock_offset_ns = clock_offset_of(tid),
 			     .lane_count = lane_count };
 	if (!is_sane)
 		return error_new(ERROR_FAILED, "its memory is damaged");

@@ -8,7 +8,6 @@
 
 struct app {
 	uint32_t pid;
-	uint64_t address;
 	struct area_file file;
 	unsigned slot;
 	uint8_t *pool;

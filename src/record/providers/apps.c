@@ -63,23 +63,26 @@ static struct app *app_at(const struct apps *apps, unsigned index)
 static bool has_wanted_provider(const struct apps *apps, const struct area *area)
 {
 	const GArray *specs = apps->sink->specs;
+	bool has_one = false;
 
 	for (unsigned i = 0; i < area_provider_count(area); i++) {
 		struct provider_identity identity = area_provider_identity(area, i);
 
-		for (unsigned j = 0; j < specs->len; j++)
-			if (provider_spec_names(provider_spec_at(specs, j), identity.name,
-						identity.guid))
-				return true;
+		for (unsigned j = 0; j < specs->len; j++) {
+			struct provider_spec *spec = provider_spec_at(specs, j);
+
+			if (provider_spec_names(spec, identity.name, identity.guid))
+				has_one = spec->is_found = true;
+		}
 	}
-	return false;
+	return has_one;
 }
 
-static struct app *find_app(const struct apps *apps, uint32_t pid, uint64_t address)
+/* The child of a raw clone() shares its parent's. */
+static struct app *find_app(const struct apps *apps, const struct area_file *file)
 {
 	for (unsigned i = 0; i < apps->all->len; i++)
-		if (app_at(apps, i)->pid == pid && app_at(apps, i)->address == address &&
-		    !app_at(apps, i)->has_ended)
+		if (app_at(apps, i)->file.inode == file->inode && !app_at(apps, i)->has_ended)
 			return app_at(apps, i);
 	return NULL;
 }
@@ -87,9 +90,9 @@ static struct app *find_app(const struct apps *apps, uint32_t pid, uint64_t addr
 static struct error *enable(struct apps *apps, uint32_t pid, uint32_t tid, uint64_t address,
 			    struct area_file *file)
 {
-	struct app *app = find_app(apps, pid, address);
-
 	TRY(area_file_open(tid, address, file));
+	struct app *app = find_app(apps, file);
+
 	if (apps->is_stopped || (!app && !has_wanted_provider(apps, file->area)))
 		return NULL;
 	if (!app && apps->all->len == MOST_APPS)

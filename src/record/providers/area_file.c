@@ -71,9 +71,14 @@ struct error *area_file_open(uint32_t tid, uint64_t address, struct area_file *o
 		return error_from_errno("cannot map its memory");
 	}
 	out->fd = take_fd(fd);
-	if (out->area->magic == AREA_MAGIC)
+	out->inode = status.st_ino;
+	bool is_known = out->area->magic == AREA_MAGIC;
+
+	if (is_known && out->area->address == address)
 		return NULL;
 	area_file_close(out);
+	if (is_known)
+		return error_new(ERROR_NOT_FOUND, "the memory is another process's");
 	return error_new(ERROR_FAILED,
 			 "its libxlens is of a later release, or its memory is damaged");
 }

@@ -8,6 +8,7 @@
 struct area_file {
 	int fd;
 	struct area *area;
+	uint64_t inode;
 };
 
 /* An array of uint64_t. */
