@@ -96,7 +96,7 @@ static bool append_ip_address(GString *out, int family, struct cursor in)
 static bool append_socket_address(GString *out, struct cursor in)
 {
 	uint16_t family = cursor_le16(&in);
-	uint16_t port = GUINT16_FROM_BE(cursor_le16(&in));
+	uint16_t port = ntohs(cursor_le16(&in));
 	bool is_ipv6 = family == AF_INET6 || family == WINDOWS_AF_INET6;
 
 	cursor_bytes(&in, is_ipv6 ? sizeof(uint32_t) : 0); /* the flow */
@@ -120,7 +120,7 @@ static bool append_formatted(GString *out, const struct value *value)
 		return is_integer;
 	case SHOWN_AS_PORT:
 		if (is_integer)
-			g_string_append_printf(out, "%u", GUINT16_FROM_BE(cursor_le16(&in)));
+			g_string_append_printf(out, "%u", ntohs(cursor_le16(&in)));
 		return is_integer;
 	case SHOWN_AS_IPV4:
 		return is_integer && append_ip_address(out, AF_INET, in);
