@@ -203,6 +203,18 @@ static void imply(struct flag_set *set)
 			set->events |= implications[i].implied;
 }
 
+/* Whether `text`, which provider_spec_format() made, is for that provider, by name or by GUID. */
+static bool is_for_provider(const char *text, const struct provider_spec *spec,
+			    struct known_providers *known)
+{
+	g_autofree char *name = g_strndup(text, strcspn(text, ":"));
+	const struct schema *schema = known_providers_find(known, name);
+	struct guid guid = schema ? schema->guid : (struct guid){ 0 };
+
+	return text_equal_nocase(name, spec->name) ||
+	       ((schema || guid_parse(name, &guid)) && guid_equal(guid, spec->guid));
+}
+
 static struct error *add_provider(struct flag_set *set, const char *text,
 				  struct known_providers *known)
 {
@@ -217,10 +229,8 @@ static struct error *add_provider(struct flag_set *set, const char *text,
 	g_autofree char *formatted = provider_spec_format(&spec);
 
 	for (char **each = earlier; *each; each++)
-		if (spec.probe
-			    ? !g_str_equal(*each, formatted)
-			    : strcspn(*each, ":") != strlen(spec.name) ||
-				      g_ascii_strncasecmp(*each, spec.name, strlen(spec.name)) != 0)
+		if (spec.probe ? !g_str_equal(*each, formatted)
+			       : !is_for_provider(*each, &spec, known))
 			g_string_append_printf(list, "%s+", *each);
 	g_string_append(list, formatted);
 	g_string_append(list, is_like_flag(kernel_flags, formatted) ? PROVIDER_ESCAPE : "");
