@@ -13,9 +13,12 @@ void markup_write(FILE *out, const char *before, const char *text, const char *a
 
 		g_string_append_unichar(legal, is_legal ? letter : 0xfffd);
 	}
-	g_autofree char *escaped = g_markup_escape_text(legal->str, -1);
+	g_autoptr(GString) escaped = g_string_new(NULL);
+	g_autofree char *marked = g_markup_escape_text(legal->str, -1);
 
-	fprintf(out, "%s%s%s", before, escaped, after);
+	/* A reader turns a bare carriage return into a line feed. */
+	g_string_replace(g_string_append(escaped, marked), "\r", "&#13;", 0);
+	fprintf(out, "%s%s%s", before, escaped->str, after);
 }
 
 static void write_cell(FILE *out, const char *before, const struct rows *rows, size_t row,
