@@ -169,7 +169,7 @@ static void append_site(GString *out, const struct event_type *type)
 	g_autoptr(GString) layout = g_string_new(NULL);
 
 	event_type_append_layout(type, layout);
-	g_string_append(out, "\tstatic struct xlens_event event = {\n\t\t");
+	g_string_append(out, "\tstatic struct xlens_event xlens_site_ = {\n\t\t");
 	append_literal(out, type->name);
 	g_string_append(out, layout->len ? "," : ", \"\"");
 	for (const char *line = layout->str; *line; line = strchr(line, '\n') + 1) {
@@ -212,7 +212,7 @@ static void append_event(struct header *header, const struct event_type *declare
 	g_string_append_printf(
 		out,
 		"#define EventWrite%s(%s) \\\n\t(EventEnabled%s() ? xlens_write(&%s_provider, "
-		"xlens_event_%s_(), \\\n\t\txlens_fields_%s_(%s).all) : 0)\n",
+		"xlens_event_%s_(), \\\n\t\txlens_fields_%s_(%s).xlens_all_) : 0)\n",
 		symbol, without_first_comma(names, ""), symbol, header->provider, symbol, symbol,
 		without_first_comma(arguments, ""));
 	g_string_append_printf(out, "XLENS_INLINE_ struct xlens_event *xlens_event_%s_(void)\n{\n",
@@ -220,13 +220,16 @@ static void append_event(struct header *header, const struct event_type *declare
 	append_site(out, type);
 	g_string_append_printf(
 		out,
-		"\n\treturn &event;\n}\nstruct xlens_list_%s_ {\n\tstruct xlens_field all[%u];\n};\n"
+		"\n\treturn &xlens_site_;\n}\n"
+		"struct xlens_list_%s_ {\n\tstruct xlens_field xlens_all_[%u];\n};\n"
 		"XLENS_INLINE_ struct xlens_list_%s_ xlens_fields_%s_(%s)\n{\n"
-		"\tstruct xlens_list_%s_ list = { {\n%s\t\tXLENS_END_\n\t} };\n\n\treturn list;\n}\n",
+		"\tstruct xlens_list_%s_ xlens_made_ = { {\n%s\t\tXLENS_END_\n\t} };\n\n"
+		"\treturn xlens_made_;\n}\n",
 		symbol, count, symbol, symbol, without_first_comma(parameters, "void"), symbol,
 		fields->str);
 }
 
+/* A symbol can be any word, so the header's own names all begin with xlens_. */
 static void append_constants(struct header *header, const struct schema *schema)
 {
 	for (enum name_kind kind = 0; kind < NAME_OF_CHANNEL; kind++) {

@@ -77,7 +77,11 @@ struct error *xml_parse(const char *path, GBytes *bytes, struct element **root)
 		if (code == XML_ERROR_TAG_MISMATCH)
 			error_advise(error, "<%.80s> of line %u is still open", builder.open->name,
 				     builder.open->line);
-		if (code == XML_ERROR_INVALID_TOKEN)
+		if (code == XML_ERROR_NO_ELEMENTS && builder.open)
+			error_advise(error, "the file ends inside <%.80s> of line %u",
+				     builder.open->name, builder.open->line);
+		if (code == XML_ERROR_INVALID_TOKEN ||
+		    (code == XML_ERROR_NO_ELEMENTS && !builder.root))
 			error_advise(error, "a manifest is XML, saved as UTF-8 or UTF-16");
 		element_free(builder.root);
 	}
