@@ -23,7 +23,8 @@
 	"logman stop|delete|query [NAME] [-ets]\n"                                                 \
 	"logman query providers [NAME | -pid N]\n"                                                 \
 	"  -p PROVIDER [KEYWORDS [LEVEL]]   -pf FILE   -o FILE   -a   -max MB   -f bin|bincirc\n"  \
-	"  -bs KB   -nb MIN MAX   -mode Circular|NewFile|Append|Buffering   -ft TIME   -rf TIME\n"
+	"  -bs KB   -nb MIN MAX   -mode Circular|NewFile|Append|Buffering   -ft TIME   -rf TIME\n" \
+	"  -v nnnnnn|mmddhhmm   --v, --a, --max and --rf turn their settings off\n"
 
 struct request {
 	char **arguments; /* after the verb */

@@ -10,7 +10,8 @@
 
 #define COLLECTOR_FOLDER "collectors"
 #define MOST_BUFFERS "nb_most"
-#define IS_UNNUMBERED "unnumbered"
+#define VERSIONING "v"
+#define UNVERSIONED "none"
 
 /* Nothing ever asks, and a file is always replaced, so -y and -ow are so already. */
 #define SWITCHES "ets", "ow", "y", "a", "rt"
@@ -45,22 +46,38 @@ static struct error *read_providers(struct message *collector, struct words *wor
 	return NULL;
 }
 
+/* A doubled hyphen turns a setting off. Before a value, as in `--max 5`, it is only a habit. */
+static bool read_negation(struct message *collector, struct words *words, const char *option)
+{
+	static const char *const switches[] = { "a", "ow", "rt", NULL };
+	static const char *const with_value[] = { "max", "rf", "cnf", NULL };
+	struct words ahead = *words;
+
+	if (!g_str_equal(option, VERSIONING) && !g_strv_contains(switches, option) &&
+	    (!g_strv_contains(with_value, option) || words_take_value(&ahead)))
+		return false;
+	message_set(collector, option, g_str_equal(option, VERSIONING) ? UNVERSIONED : "");
+	return true;
+}
+
 static struct error *read_option(struct message *collector, struct words *words)
 {
 	static const char *const switches[] = { SWITCHES, NULL };
-	bool is_unnumbered = text_equal_nocase(*words->next, "--v"); /* a doubled hyphen negates */
+	bool is_doubled = g_str_has_prefix(*words->next, "--");
 	const char *option;
 	const char *value = "1";
 
 	TRY(words_take_option(words, &option));
+	if (is_doubled && read_negation(collector, words, option))
+		return NULL;
 	if (g_str_equal(option, "p") || g_str_equal(option, "pf"))
 		return read_providers(collector, words, option);
-	if (!is_unnumbered && !g_strv_contains(switches, option))
+	if (!g_strv_contains(switches, option))
 		TRY(words_need_value(words, option, &value));
 	g_autofree char *path =
 		g_str_equal(option, COLLECTOR_OUTPUT) ? file_absolute_path(value) : NULL;
 
-	message_set(collector, is_unnumbered ? IS_UNNUMBERED : option, path ?: value);
+	message_set(collector, option, path ?: value);
 	if (g_str_equal(option, "nb"))
 		message_set(collector, MOST_BUFFERS, words_take_value(words) ?: "");
 	return NULL;
@@ -138,7 +155,8 @@ static struct error *read_modes(const struct message *collector, struct recordin
 	TRY(read_choice(collector, "f", (const char *[]){ "bin", "bincirc", NULL }, chosen));
 	TRY(read_choice(collector, "ct", (const char *[]){ "perf", "system", "cycle", NULL },
 			chosen));
-	TRY(read_choice(collector, "v", (const char *[]){ "nnnnnn", NULL }, chosen));
+	TRY(read_choice(collector, VERSIONING,
+			(const char *[]){ "nnnnnn", "mmddhhmm", UNVERSIONED, NULL }, chosen));
 	TRY(read_time(collector, "cnf", &new_file_ns));
 	const char *const *words = (const char *const *)chosen->pdata;
 
@@ -170,7 +188,26 @@ struct error *collector_to_options(const struct message *collector,
 	options->most_file_bytes *= BYTES_PER_MB;
 	TRY(read_time(collector, "ft", &options->flush_ns));
 	TRY(read_time(collector, "rf", &options->duration_ns));
-	return read_modes(collector, options);
+	TRY(read_modes(collector, options));
+	if ((options->file_mode == MODE_CIRCULAR || options->file_mode == MODE_NEW_FILE) &&
+	    !options->most_file_bytes)
+		return error_new(ERROR_USAGE, "the file mode %s needs a size; add -max MB",
+				 file_mode_names[options->file_mode]);
+	return NULL;
+}
+
+static char *suffix_of(const struct message *collector)
+{
+	const char *versioning = message_get(collector, VERSIONING);
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+
+	if (*message_get(collector, COLLECTOR_IS_LIVE) || *message_get(collector, "a") ||
+	    text_equal_nocase(versioning, UNVERSIONED))
+		return g_strdup("");
+	if (text_equal_nocase(versioning, "mmddhhmm"))
+		return g_date_time_format(now, "_%m%d%H%M");
+	return g_strdup_printf("_%06u",
+			       (unsigned)message_get_number(collector, COLLECTOR_RUNS) + 1);
 }
 
 char *collector_path(const struct message *collector)
@@ -182,13 +219,9 @@ char *collector_path(const struct message *collector)
 				   : own;
 	const char *ending = path == own ? NULL : strrchr(text_base_name(path), '.');
 	g_autofree char *stem = g_strndup(path, ending ? (size_t)(ending - path) : strlen(path));
+	g_autofree char *suffix = suffix_of(collector);
 
-	if (*message_get(collector, COLLECTOR_IS_LIVE) || *message_get(collector, IS_UNNUMBERED) ||
-	    *message_get(collector, "a"))
-		return g_strconcat(stem, ending ?: ".etl", NULL);
-	return g_strdup_printf("%s_%06u%s", stem,
-			       (unsigned)message_get_number(collector, COLLECTOR_RUNS) + 1,
-			       ending ?: ".etl");
+	return g_strconcat(stem, suffix, ending ?: ".etl", NULL);
 }
 
 static char *saved_path(const char *name)

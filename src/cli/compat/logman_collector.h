@@ -24,7 +24,7 @@ struct error *collector_read(struct message *collector, struct words *words);
 struct error *collector_to_options(const struct message *collector,
 				   struct recording_options *options);
 
-/* With .etl, unless it has another ending; and for a saved one, with the number of its run. */
+/* With .etl, unless it has another ending; and for a saved one, with its run's number or time. */
 char *collector_path(const struct message *collector);
 
 /* ERROR_NOT_FOUND if none is saved under that name. */

@@ -101,11 +101,51 @@ struct error *logman_add_provider(struct flag_set *flags, const char *name, cons
 	return flag_set_add_provider(flags, spec);
 }
 
+/* Without quotes, a name ends where a mask or a list begins, or else where an installed one does.
+ */
+static size_t bare_name_length(const char *line)
+{
+	AUTO(known_providers) *known = known_providers_new();
+	g_auto(GStrv) parts =
+		g_regex_split_simple("\\s+\"?(?:\\(|0[xX]|\\d+(?:[\\s\"]|$))", line, 0, 0);
+	size_t longest = strlen(parts[0] ?: "");
+
+	for (size_t length = longest; length > 0; length--) {
+		g_autofree char *name = g_strndup(line, length);
+
+		if ((length == longest || g_ascii_isspace(line[length])) &&
+		    (is_kernel(name) || known_providers_find(known, name)))
+			return length;
+	}
+	return longest;
+}
+
+/* PROVIDER [KEYWORDS [LEVEL]], each in quotes or not. A # or a ; begins a comment. */
+static struct error *add_line(struct flag_set *flags, const char *line)
+{
+	g_autoptr(GRegex) curly = g_regex_new("[\\x{201c}\\x{201d}]", 0, 0, NULL);
+	g_autofree char *straight = g_regex_replace_literal(curly, line, -1, 0, "\"", 0, NULL);
+	g_auto(GStrv) code =
+		g_regex_split_simple("\"[^\"]*\"(*SKIP)(*FAIL)|(?:^|\\s)[;#]", straight, 0, 0);
+
+	if (!code[0] || !*g_strstrip(code[0]))
+		return NULL;
+	bool is_quoted = *code[0] == '"';
+	char *start = code[0] + is_quoted;
+	size_t length = is_quoted ? strcspn(start, "\"") : bare_name_length(start);
+	g_autofree char *name = g_strndup(start, length);
+	char *rest = g_strstrip(g_strdelimit(start + length, "\"", ' '));
+	g_auto(GStrv) filter = g_regex_split_simple("\\(.*\\)(*SKIP)(*FAIL)|\\s+", rest, 0, 0);
+
+	if (g_strv_length(filter) > 2 || (!is_quoted && strpbrk(name, ",;")))
+		return error_new(
+			ERROR_USAGE,
+			"write PROVIDER [KEYWORDS [LEVEL]] with spaces between, not '%.80s'", line);
+	return logman_add_provider(flags, name, filter[0], filter[0] ? filter[1] : NULL);
+}
+
 struct error *logman_add_provider_file(struct flag_set *flags, const char *path)
 {
-	g_autoptr(GRegex) pattern = g_regex_new(
-		"^\\s*[\"\\x{201c}]?(.*?)[\"\\x{201d}]?(?:\\s+\"?(\\(.*\\)|0x\\w+|\\d+)\"?(?:\\s+(\\S+))?)?\\s*(?:\\s[;#].*)?$",
-		G_REGEX_CASELESS, 0, NULL);
 	g_autofree char *text = NULL;
 	unsigned number = 0;
 
@@ -117,19 +157,11 @@ struct error *logman_add_provider_file(struct flag_set *flags, const char *path)
 	g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", text, 0, 0);
 
 	for (char **line = lines; *line; line++) {
-		g_auto(GStrv) parts =
-			strlen(*line) < LONGEST_LINE ? g_regex_split(pattern, *line, 0) : NULL;
-		unsigned count = parts ? g_strv_length(parts) : 0;
-
 		number++;
-		if (!parts)
+		if (strlen(*line) >= LONGEST_LINE)
 			return error_new(ERROR_USAGE, "%s:%u: a line has at most %d bytes", path,
 					 number, LONGEST_LINE);
-		if (count > 1 && *parts[1] && !strchr(";#", *parts[1]))
-			TRY(error_wrap(logman_add_provider(flags, parts[1],
-							   count > 3 && *parts[2] ? parts[2] : NULL,
-							   count > 4 ? parts[3] : NULL),
-				       "%s:%u", path, number));
+		TRY(error_wrap(add_line(flags, *line), "%s:%u", path, number));
 	}
 	return flags->events || flags->left_out
 		       ? NULL
