@@ -126,32 +126,71 @@ static bool is_format(const char *given, const char *path, const char *format)
 	return text_equal_nocase(given ?: dot ? dot + 1 : "", format);
 }
 
-static struct error *write_output(const struct plan *plan, struct tracerpt_request *request,
-				  enum output output)
+struct destination {
+	const char *label;
+	const char *path;
+	void (*write)(const struct tracerpt_request *request);
+};
+
+static struct destination destination_of(const struct plan *plan, enum output output)
 {
 	bool is_csv = is_format(plan->dump_format, plan->paths[DUMP], "csv");
 	bool is_html = is_format(plan->report_format, plan->paths[REPORT], "html");
-	const struct {
-		const char *label;
-		const char *path;
-		void (*write)(const struct tracerpt_request *request);
-	} outputs[OUTPUT_COUNT] = {
+	struct destination usual[OUTPUT_COUNT] = {
 		{ "DumpFile:", is_csv ? "dumpfile.csv" : "dumpfile.xml",
 		  is_csv ? tracerpt_write_csv : tracerpt_write_xml },
 		{ "Summary:", "summary.txt", tracerpt_write_summary },
 		{ "Report:", is_html ? "workload.html" : "workload.xml",
 		  is_html ? tracerpt_write_html_report : tracerpt_write_xml_report },
 	};
-	const char *path = plan->paths[output] ?: outputs[output].path;
-	const char *const *input = request->paths;
 
-	while (input[1] && !file_is_same(*input, path))
-		input++;
-	TRY(console_open_output(path, *input, &request->out));
-	outputs[output].write(request);
-	if (request->out != stdout)
-		list_line(stdout, "%-20s%s", outputs[output].label, path);
+	usual[output].path = plan->paths[output] ?: usual[output].path;
+	return usual[output];
+}
+
+/* Before anything is written: no output may replace an input, or another output. */
+static struct error *check_outputs(const struct plan *plan)
+{
+	g_autoptr(GPtrArray) taken = g_ptr_array_new();
+
+	g_ptr_array_extend(taken, plan->traces, NULL, NULL);
+	g_ptr_array_extend(taken, plan->manifests, NULL, NULL);
+	for (enum output output = 0; output < OUTPUT_COUNT; output++) {
+		const char *path = destination_of(plan, output).path;
+
+		if (!plan->is_wanted[output] || g_str_equal(path, "-") ||
+		    g_str_equal(path, "/dev/null"))
+			continue;
+		for (unsigned i = 0; i < taken->len; i++)
+			if (g_str_equal(path, taken->pdata[i]) ||
+			    file_is_same(path, taken->pdata[i]))
+				return error_new(ERROR_USAGE, "%s is %s; name another file for -%s",
+						 path,
+						 i < plan->traces->len + plan->manifests->len
+							 ? "an input"
+							 : "another output",
+						 options[output]);
+		g_ptr_array_add(taken, (void *)path);
+	}
+	return NULL;
+}
+
+static struct error *write_output(struct tracerpt_request *request, struct destination destination,
+				  FILE *notes)
+{
+	TRY(console_open_output(destination.path, *request->paths, &request->out));
+	destination.write(request);
+	list_line(notes, "%-20s%s", destination.label, destination.path);
 	return console_close_output(request->out);
+}
+
+/* Standard output, unless an output goes there. */
+static FILE *stream_for_notes(const struct plan *plan)
+{
+	for (enum output output = 0; output < OUTPUT_COUNT; output++)
+		if (g_strcmp0(plan->paths[output], "-") == 0)
+			return stderr;
+	return stdout;
 }
 
 static struct error *run(char **arguments)
@@ -162,6 +201,7 @@ static struct error *run(char **arguments)
 	AUTO(model) *model = NULL;
 
 	TRY(read_plan(&plan, &(struct words){ arguments, options }));
+	TRY(check_outputs(&plan));
 	TRY(open_traces(traces, &model));
 	TRY(model_add_manifests(model, (char *const *)manifests->pdata));
 	struct tracerpt_request request = { model, (const char *const *)traces->pdata,
@@ -169,12 +209,12 @@ static struct error *run(char **arguments)
 
 	for (enum output output = 0; output < OUTPUT_COUNT; output++)
 		if (plan.is_wanted[output])
-			TRY(write_output(&plan, &request, output));
+			TRY(write_output(&request, destination_of(&plan, output),
+					 stream_for_notes(&plan)));
 	AUTO(rows) *events = query_range(model, &events_table, ALL_TIME);
 
 	quality_warn(&(struct report_request){ model, .warn = console_warn }, events);
-	if (g_strcmp0(plan.paths[DUMP], "-") != 0)
-		puts("The command completed successfully.");
+	fputs("The command completed successfully.\n", stream_for_notes(&plan));
 	return NULL;
 }
 

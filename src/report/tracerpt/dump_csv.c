@@ -22,8 +22,8 @@ static void write_entry(void *out, const struct entry *entry)
 	g_autoptr(GString) line = g_string_new(NULL);
 	bool is_related = !guid_is_zero(entry->payload.related_activity);
 
-	/* A manifest's events go by their provider's name. */
-	append_name(line, 12, type->id ? type->provider : entry_task(type));
+	/* A manifest's events go by their provider's name, and so do those that have none. */
+	append_name(line, 12, type->id || !*entry_task(type) ? type->provider : entry_task(type));
 	append_name(g_string_append_c(line, ','), 11, entry_opcode(type));
 	g_string_append_printf(line,
 			       ", %10u, %10u, %10u, %10u, %10u, %10u, 0x%016" PRIX64

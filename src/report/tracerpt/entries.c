@@ -131,12 +131,15 @@ static void list_moment(void *context, const struct moment *moment)
 	listing->handle(listing->context, &entry);
 }
 
+/* Providers bring PROC_THREAD with them, and their stacks LOADER. Anything more was asked for. */
 static bool is_of_providers_alone(const struct model *model)
 {
 	const char *flags = model_described(model, EVENT_SESSION, SESSION_FLAGS);
+	const char *providers = model_described(model, EVENT_SESSION, SESSION_PROVIDERS);
 
-	return *model_described(model, EVENT_SESSION, SESSION_PROVIDERS) &&
-	       g_str_has_prefix("PROC_THREAD+LOADER", flags);
+	return *providers &&
+	       g_str_has_prefix(strstr(providers, ":stack") ? "PROC_THREAD+LOADER" : "PROC_THREAD",
+				flags);
 }
 
 static void clear_value(void *value)
