@@ -98,14 +98,15 @@ def test_eight_sessions_each_have_their_filter(box):
         "Other+Logger::3": ["error-1", "warning", "other"],
         "Logger:::stack": everything,
     }
-    starts = "\n".join(f"xlens start s{i} -e {spec}" for i, spec in enumerate(wanted))
+    starts = "\n".join(f"xlens start s{i} -e {spec} &" for i, spec in enumerate(wanted))
     result = box.shell(
         f"""
-        ./logger wait levels &
+        ./logger wait levels & program=$!
         {AWAIT_READY}
         {starts}
+        wait $(jobs -p | grep -vx $program)
         xlens start ninth -e Logger
-        touch go; wait $!
+        touch go; wait $program
         xperf -stopall"""
         + NOTHING_LEFT
     )
@@ -234,7 +235,7 @@ def test_regions(box):
     assert [row["fields"] for row in inside] == [{"frame": 2}]
     answer = box.json("why", "trace.xlens", "--region", "Frame")
     assert "dawdle" in functions(answer["chain"][0])
-    assert "Frame" in box.run("xlens", "why", "trace.xlens", "--region=Fram", status=1).stderr
+    assert "Frame" in box.run("xlens", "why", "trace.xlens", "--region=Fram", status=2).stderr
 
     box.run("xlens", "cut", "trace.xlens", "--range=Frame#7", "-o", "part.xlens")
     [part] = box.query("regions", trace="part.xlens")

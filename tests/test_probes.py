@@ -56,9 +56,10 @@ def test_pythons_probes(box):
 
 def test_each_form_of_argument(box):
     box.compile("probed.c", "probed")
-    box.record("./probed", "-e probed:passed")
+    result = box.record("./probed", "-e probed:passed")
     [fields] = [row["fields"] for row in box.query("events")]
-    assert [fields[f"arg{number}"] for number in (0, 1, 3, 4)] == [-5000000000, 200, 42, -3]
+    assert [fields[f"arg{number}"] for number in (0, 1, 3)] == [-5000000000, 200, 42]
+    assert "arg4" not in fields and "without 1 of its arguments" in prose(result.stderr)
     assert fields["arg2_text"] == "In memory"
 
 

@@ -68,7 +68,7 @@ enum area_loss {
 	AREA_LOSS_COUNT,
 };
 
-struct area_slot {
+struct area_slot {	       // NOLINT(clang-analyzer-optin.performance.Padding): for the cache
 	uint64_t lane_bytes;   /* that are in use of each; a power of two */
 	uint32_t is_abandoned; /* the program has given up on a recorder that seemed dead */
 	alignas(AREA_LINE_BYTES) int64_t heartbeat_ns; /* on the program's clock */

@@ -60,7 +60,7 @@ void events_assess(struct table *quality, const struct rows *rows)
 		add_count(
 			quality, "undecoded_events", rows_sum(rows, "is_opaque"),
 			"Events whose fields are unknown",
-			"Give their provider's manifest or MOF file with --manifest, or install it.");
+			"Give their provider's manifest or MOF file with --manifest (tracerpt: -import), or install it.");
 		return;
 	}
 	add_count(

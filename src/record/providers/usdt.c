@@ -109,6 +109,12 @@ static struct error *add_point(struct usdt *usdt, const struct usdt_probe *probe
 	g_hash_table_insert(usdt->layouts, GUINT_TO_POINTER(point.shape),
 			    g_memdup2(&layout, sizeof(layout)));
 	g_array_append_val(points, point);
+	if (layout.arguments.left_out)
+		return error_new(
+			ERROR_FAILED,
+			"%s:%s is recorded without %u of its arguments, which are in global "
+			"variables or vector registers",
+			type->provider, type->name, layout.arguments.left_out);
 	return NULL;
 }
 

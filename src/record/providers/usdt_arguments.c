@@ -87,8 +87,10 @@ struct usdt_layout usdt_describe_arguments(const struct usdt_probe *probe, struc
 		bool is_real;
 		int size;
 
-		if (!parse_operand(operands[i], argument, &size, &is_real))
+		if (!parse_operand(operands[i], argument, &size, &is_real)) {
+			layout.left_out += *operands[i] != '\0';
 			continue;
+		}
 		argument->has_text =
 			text_count < MOST_USDT_TEXTS && (known ? is_text : size == 8 && !is_real);
 		text_count += argument->has_text;

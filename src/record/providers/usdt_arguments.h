@@ -7,9 +7,11 @@
 
 struct usdt_layout {
 	struct probe_shape shape;
+	unsigned left_out;
 	uint8_t sizes[MOST_PROBE_ARGUMENTS]; /* of each in the payload; 0 if only its text is there
 					      */
 };
 
-/* Adds their fields to `type`. One that cannot be read, as in a vector register, is left out. */
+/* Adds their fields to `type`. One that cannot be read, as in a vector register or a global
+ * variable, is left out. */
 struct usdt_layout usdt_describe_arguments(const struct usdt_probe *probe, struct event_type *type);

@@ -36,9 +36,9 @@ static const struct column stall_columns[] = {
 
 void why_answer_free(struct why_answer *answer)
 {
-	g_ptr_array_unref(answer->chains);
-	rows_free(answer->rows);
-	schedule_free(answer->schedule);
+	g_clear_pointer(&answer->chains, g_ptr_array_unref);
+	g_clear_pointer(&answer->rows, rows_free);
+	g_clear_pointer(&answer->schedule, schedule_free);
 	g_free(answer);
 }
 
