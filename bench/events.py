@@ -26,12 +26,20 @@ def build() -> None:
 
 
 @contextmanager
-def lttng_session() -> Iterator[None]:
-    """Its daemon's folders are hidden, so it meets no program but ours. It gets 128 MB too."""
+def own_lttng_folders() -> Iterator[None]:
+    """Where programs and daemons find each other, so that ours meet no others."""
     folders = ["/run", "/dev/shm"]
     for folder in folders:
         run("mount", "-t", "tmpfs", "none", folder)
-    with subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"]) as daemon:
+    yield
+    run("umount", "--lazy", *folders)
+
+
+@contextmanager
+def lttng_session() -> Iterator[None]:
+    """It gets 128 MB, as xlens does."""
+    command = ["lttng-sessiond", "--no-kernel", "--quiet"]
+    with own_lttng_folders(), subprocess.Popen(command) as daemon:
         try:
             while not Path("/run/lttng/client-lttng-sessiond").exists() and daemon.poll() is None:
                 time.sleep(0.05)
@@ -44,7 +52,6 @@ def lttng_session() -> Iterator[None]:
             run("lttng", "destroy")
         finally:
             daemon.terminate()
-    run("umount", "--lazy", *folders)
 
 
 def events_in_lttngs_trace() -> int:
@@ -64,7 +71,8 @@ def median_ns(*command: str) -> float:
 def cost_of_an_event() -> Iterator[Figure]:
     build()
     idle = ["time", "7", str(DISABLED_EVENTS)]
-    ours, theirs = median_ns("./ours", *idle), median_ns("./theirs", *idle)
+    with own_lttng_folders():
+        ours, theirs = median_ns("./ours", *idle), median_ns("./theirs", *idle)
     yield Figure("an event that is disabled (ns)", ours, theirs, "at most 1", ours <= 1)
 
     bursts = ["time", str(BURSTS), str(BURST_EVENTS)]

@@ -44,6 +44,7 @@ def main(names: list[str]) -> None:
             PATH=f"{CHECKOUT}/build:/usr/bin:/bin",
             HOME=scratch,
             XLENS_RUNTIME_DIR=f"{scratch}/sessions",
+            XLENS_DATA_DIR=f"{scratch}/data",
         )
         for figure in (figure for name in names or FIGURES for figure in FIGURES[name]()):
             print(figure.row(), flush=True)
