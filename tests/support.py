@@ -101,6 +101,10 @@ class Box:
     def record(self, command, options=""):
         return self.shell(f"xlens record {options} -- {command}")
 
+    def sample(self, command, options=""):
+        """Starts in half the time of the default events."""
+        return self.record(command, f"-e SysProf {options}")
+
     def json(self, *arguments):
         return json.loads(self.run("xlens", *arguments, "--format", "json").stdout)
 

@@ -34,7 +34,7 @@ def test_a_commands_tree_and_nothing_else(box):
 @pytest.mark.alone
 def test_weights_add_up_to_cpu_time(box, interval, ns):
     box.compile("spin.c", "spin")
-    box.record("./spin 1000", f"--interval {interval}")
+    box.sample("./spin 1000", f"--interval {interval}")
     [total] = box.json("query", "trace.xlens", "samples", "--by=process")
     assert total["weight_ns"] == total["count"] * ns == pytest.approx(10**9, rel=0.08)
 
@@ -109,7 +109,7 @@ def test_the_whole_system_is_the_namespace(box):
 
 def test_nested_namespaces_use_the_recorders_pids(box):
     box.compile("spin.c", "spin")
-    box.record("unshare -pf ./spin 200")
+    box.sample("unshare -pf ./spin 200")
     outer, inner = box.query("processes")
     assert inner["parent_pid"] == outer["pid"] and inner["pid"] > outer["pid"] > 1
     assert set(box.counts("pid", "function=spinner")) == {inner["pid"]}
@@ -194,7 +194,7 @@ def test_odd_thread_names(box):
 
 
 def test_a_very_long_command_line_is_cut(box):
-    box.record("true $(seq 20000)")
+    box.sample("true $(seq 20000)")
     [process] = box.query("processes")
     assert process["command_line"].startswith("true 1 2 3 ") and process["command_line"].endswith(
         "..."
@@ -202,7 +202,7 @@ def test_a_very_long_command_line_is_cut(box):
 
 
 def test_the_machine_is_described(box):
-    box.record("true")
+    box.sample("true")
     info = box.info()
     assert info["cpus"] == os.sysconf("SC_NPROCESSORS_ONLN")
     assert info["machine"]["kernel"] == os.uname().release

@@ -53,10 +53,10 @@ def test_a_recorded_command_can_mark(box):
 def test_an_older_trace_is_kept(box):
     box.shell(
         """
-        xlens record -- xlens mark old
-        xlens record -- no-such-program && exit 1
-        xlens start; xlens mark new
-        xlens record -- xlens mark beside
+        xlens record -e SysProf -- xlens mark old
+        xlens record -e SysProf -- no-such-program && exit 1
+        xlens start -e SysProf; xlens mark new
+        xlens record -e SysProf -- xlens mark beside
         xlens stop"""
         + NOTHING_LEFT
     )
@@ -71,16 +71,18 @@ def test_an_older_trace_is_kept(box):
     "mishap, path", [("rm -r d", "d/t"), ("mv d/t u", "u"), ("ln d/t u; rm d/t", "d/t")]
 )
 def test_a_trace_outlasts_its_name(box, mishap, path):
-    result = box.shell(f"mkdir d; xlens start -o d/t; xlens mark kept; {mishap}; xlens stop")
+    result = box.shell(
+        f"mkdir d; xlens start -e SysProf -o d/t; xlens mark kept; {mishap}; xlens stop"
+    )
     assert result.stdout == f"{box.folder / path}\n"
     assert box.marks(path) == ["kept"]
 
 
 def test_stop_finds_a_session_that_ended_by_itself(box):
     box.shell(
-        """xlens start --duration 100ms
+        """xlens start -e SysProf --duration 100ms
         while xlens mark poll 2>/dev/null; do sleep 0.2; done
-        xlens record -- xlens mark later
+        xlens record -e SysProf -- xlens mark later
         xlens stop -o t"""
         + NOTHING_LEFT
     )
@@ -96,7 +98,7 @@ def test_ctrl_c_stops_cleanly(box, command, status):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         pid, terminal = pty.fork()
         if not pid:
-            os.execvp("xlens", "xlens record {command}".split())
+            os.execvp("xlens", "xlens record -e SysProf {command}".split())
         while not os.path.exists("trace.xlens"):
             time.sleep(0.05)
         os.write(terminal, b"\\3")
@@ -107,17 +109,17 @@ def test_ctrl_c_stops_cleanly(box, command, status):
 
 
 def test_a_terminated_recording_is_not_a_success(box):
-    box.shell("xlens record -- sh -c 'kill $PPID; exec sleep 600'", status=143)
+    box.shell("xlens record -e SysProf -- sh -c 'kill $PPID; exec sleep 600'", status=143)
     assert box.info()["complete"]
 
 
 def test_two_recordings_start_at_once(box):
-    box.shell("xlens record -- sleep 2 & xlens record -- sleep 2; wait $!")
+    box.shell("xlens record -e SysProf -- sleep 2 & xlens record -e SysProf -- sleep 2; wait $!")
     assert box.info("trace.xlens")["complete"] and box.info("trace-2.xlens")["complete"]
 
 
 def test_a_duration_ends_the_command_too(box):
-    box.shell("xlens record --duration 300ms -- sleep 600" + NOTHING_LEFT)
+    box.shell("xlens record -e SysProf --duration 300ms -- sleep 600" + NOTHING_LEFT)
     assert box.info()["duration_ns"] >= 299_000_000
 
 
@@ -125,7 +127,7 @@ def test_traces_and_sockets_are_private(box):
     result = box.shell(
         f"""
         umask 0; mkdir run; cp "$(command -v xlens)" .
-        SUDO_UID=1234 SUDO_GID=4321 xlens start
+        SUDO_UID=1234 SUDO_GID=4321 xlens start -e SysProf
         stat -c %a run/*
         {AS_NOBODY} ./xlens mark intruder && exit 1
         {AS_NOBODY} ./xlens stop kernel && exit 1

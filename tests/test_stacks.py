@@ -11,7 +11,7 @@ START = ["_start", "__libc_start_main", "__libc_start_call_main", "main"]
 
 def record_shape(box, shape, *flags):
     box.compile("stacks.c", "stacks", *flags)
-    box.record(f"./stacks {shape}")
+    box.sample(f"./stacks {shape}")
 
 
 def stacks_in(box, function):
@@ -136,14 +136,14 @@ def test_kernel_frames_follow_the_users(box):
 )
 def test_other_ways_to_build(box, flags):
     box.compile("spin.c", "spin", *flags)
-    box.record("./spin 200")
+    box.sample("./spin 200")
     [(end, *calls)] = stacks_in(box, "spinner")
     assert (end, calls[0], calls[-2:]) == ("whole", "_start", ["main", "spinner"])
 
 
 def test_bad_stacks_are_not_silent(box):
     box.compile("spin.c", "tableless", "-fno-asynchronous-unwind-tables")
-    box.record("./tableless 200")
+    box.sample("./tableless 200")
     assert whole_share(box.query("samples", "function=spinner")) == 0
     for view in ["overview", "function", "top-down"]:
         assert re.search(r"Warning: Whole stacks: .* stop in tableless\.", prose(box.report(view)))
@@ -152,7 +152,7 @@ def test_bad_stacks_are_not_silent(box):
 
 def test_a_walk_by_frame_pointers_is_declared(box):
     box.compile("spin.c", "chained", "-fno-asynchronous-unwind-tables", "-fno-omit-frame-pointer")
-    box.record("./chained 200")
+    box.sample("./chained 200")
     assert "frame pointers through chained" in prose(box.report())
 
 
@@ -164,7 +164,7 @@ def test_rules_that_go_in_circles_cut_the_stack(box):
 @pytest.mark.alone
 def test_short_lived_processes(box):
     box.compile("spin.c", "spin")
-    box.record("sh -c 'for i in $(seq 300); do ./spin 5; done'")
+    box.sample("sh -c 'for i in $(seq 300); do ./spin 5; done'")
     samples = box.query("samples", "function=spinner")
     assert len(samples) > 1000
     assert {tuple(functions(sample)) for sample in samples} == {(*START, "spinner")}
@@ -174,7 +174,7 @@ def test_short_lived_processes(box):
 
 def test_without_stacks_samples_keep_their_function(box):
     box.compile("spin.c", "spin")
-    box.record("./spin 200", "--stacks none")
+    box.sample("./spin 200", "--stacks none")
     assert stacks_in(box, "spinner") == {("none", "spinner")}
 
 

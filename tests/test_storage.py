@@ -192,6 +192,7 @@ def loggers(text):
     return [dict(re.findall(r"^(.*?) *: (.*)", part, re.M)) for part in text.strip().split("\n\n")]
 
 
+@pytest.mark.alone
 def test_xperfs_buffers_flush_and_update(box):
     box.compile("spin.c", "spin")
     result = box.shell(

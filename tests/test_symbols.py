@@ -42,7 +42,7 @@ def drop_symbols(path):
 )
 def test_lines_and_inlined_frames(box, flags):
     box.compile("stacks.c", "stacks", *flags)
-    box.record("./stacks inlined")
+    box.sample("./stacks inlined")
     source = WORKLOADS / "stacks.c"
     line = 1 + next(
         i for i, text in enumerate(source.read_text().splitlines()) if "the hot line" in text
@@ -69,7 +69,7 @@ def test_separate_compressed_debug_file(box, flags):
         objcopy --only-keep-debug --compress-debug-sections spin .debug/spin.dbg
         objcopy --strip-all --add-gnu-debuglink=.debug/spin.dbg spin"""
     )
-    box.record("./spin 200")
+    box.sample("./spin 200")
     assert hottest(box) == "spinner"
     assert hottest(box, column="source").endswith("spin.c")
 
@@ -77,7 +77,7 @@ def test_separate_compressed_debug_file(box, flags):
 def test_another_builds_debug_file_is_refused(box):
     box.compile("spin.c", "spin", "-s")
     box.compile("spin.c", "spin.debug", "-g", "-DSPINNER=impostor")
-    box.record("./spin 200")
+    box.sample("./spin 200")
     assert hottest(box).startswith("sub_")
 
 
@@ -85,7 +85,7 @@ def test_stripped_code_is_grouped_and_can_be_named_later(box):
     (box.folder / "symbols").mkdir()
     box.compile("spin.c", "symbols/spin", "-g")
     box.run("strip", "-o", "spin", "symbols/spin")
-    box.record("./spin 200")
+    box.sample("./spin 200")
     address = re.search(r"0*(\w+) T spinner", box.run("nm", "symbols/spin").stdout)[1]
     assert hottest(box) == f"sub_{address}"
     assert "Modules without symbols: spin (" in box.report()
@@ -95,7 +95,7 @@ def test_stripped_code_is_grouped_and_can_be_named_later(box):
 
 def test_cplusplus_is_demangled(box):
     box.compile("names.cc", "names", "-g")
-    box.record("./names")
+    box.sample("./names")
     [top] = box.json("query", "trace.xlens", "samples", "--by=stack", "--limit=1")
     assert functions(top)[-2:] == ["shapes::Square<int>::area", "shapes::measure"]
 
@@ -103,7 +103,7 @@ def test_cplusplus_is_demangled(box):
 @with_and_without_build_id
 def test_a_trace_reads_the_same_without_its_binary(box, flags):
     box.compile("spin.c", "spin", "-g", *flags)
-    box.record("./spin 200")
+    box.sample("./spin 200")
     before = box.query("samples")
     box.compile("spin.c", "spin", "-g", "-DSPINNER=renamed", *flags)
     assert box.query("samples") == before
@@ -115,7 +115,7 @@ def test_a_trace_reads_the_same_without_its_binary(box, flags):
 @with_and_without_build_id
 def test_a_cut_trace_takes_names_from_the_right_build_only(box, flags):
     box.compile("spin.c", "spin", *flags)
-    box.record("./spin 200")
+    box.sample("./spin 200")
     drop_symbols(box.folder / "trace.xlens")
     assert hottest(box) == "spinner"
     box.compile("spin.c", "spin", "-DSPINNER=renamed_spinner", *flags)
@@ -126,7 +126,7 @@ def test_a_cut_trace_takes_names_from_the_right_build_only(box, flags):
 def test_one_path_holds_two_builds_in_turn(box, flags):
     box.compile("spin.c", "one", "-DSPINNER=first", *flags)
     box.compile("spin.c", "two", "-DSPINNER=second", *flags)
-    box.record("sh -c 'cp one a; ./a 300; cp two a; ./a 300; rm a'")
+    box.sample("sh -c 'cp one a; ./a 300; cp two a; ./a 300; rm a'")
     first, second = box.query("processes", "process=a")
     assert hottest(box, f"pid={first['pid']}") == "first"
     assert hottest(box, f"pid={second['pid']}") == "second"
@@ -137,7 +137,7 @@ def test_a_deleted_binary(box):
     box.shell(
         """./a 60000 & sleep 0.1
         rm a; cp /bin/true a
-        xlens record -p $! --duration 400ms"""
+        xlens record -e SysProf -p $! --duration 400ms"""
     )
     assert hottest(box) == "spinner"
     [image] = box.query("images", "module=a")
@@ -148,7 +148,7 @@ def test_a_touched_binary_is_the_same_binary(box):
     box.compile("spin.c", "spin")
     box.shell(
         """./spin 60000 & sleep 0.1; kill -STOP $!
-        xlens start -p $!; touch spin; kill -CONT $!; sleep 0.4; xlens stop; rm spin"""
+        xlens start -e SysProf -p $!; touch spin; kill -CONT $!; sleep 0.4; xlens stop; rm spin"""
     )
     assert hottest(box) == "spinner" and hottest(box, column="stack_end") == "whole"
 
@@ -159,7 +159,7 @@ def test_a_binary_in_another_mount_namespace(box, flags):
     box.compile("spin.c", "spin", *flags)
     (box.folder / "m").mkdir()
     box.compile("spin.c", "m/s", "-DSPINNER=impostor", *flags)
-    box.record("unshare -m sh -c 'mount -t tmpfs x m; cp spin m/s; m/s 200'")
+    box.sample("unshare -m sh -c 'mount -t tmpfs x m; cp spin m/s; m/s 200'")
     assert hottest(box, "process=s") == "spinner"
 
 
@@ -169,7 +169,7 @@ def test_a_binary_on_overlayfs(box, flags):
     box.shell(
         """mkdir lower other merged; mv spin lower; mount -t tmpfs x other
         mount -t overlay x -o lowerdir=other:lower merged
-        xlens record -- merged/spin 200"""
+        xlens record -e SysProf -- merged/spin 200"""
     )
     assert hottest(box) == "spinner"
 
@@ -179,7 +179,7 @@ def test_a_namesake_at_the_same_address(box):
     for name in ["one", "two"]:
         (box.folder / name).mkdir()
         box.compile("spin.c", f"{name}/plugin.so", "-shared", "-fPIC", f"-DSPINNER={name}")
-    box.record("./plugins 30" + " one/plugin.so two/plugin.so" * 5)
+    box.sample("./plugins 30" + " one/plugin.so two/plugin.so" * 5)
     names = [sample["function"] for sample in box.query("samples", "function~^(one|two)$")]
     assert [name for name, _ in itertools.groupby(names)] == ["one", "two"] * 5
 
@@ -188,7 +188,7 @@ def test_libraries_have_lifetimes(box):
     box.compile("plugins.c", "plugins")
     for name in ["first", "second"]:
         box.compile("spin.c", f"{name}.so", "-shared", "-fPIC", f"-DSPINNER={name}")
-    box.record("./plugins 200 ./first.so ./second.so")
+    box.sample("./plugins 200 ./first.so ./second.so")
     [process] = box.query("processes")
     for name in ["first", "second"]:
         [image] = box.query("images", f"module={name}.so")
@@ -208,7 +208,7 @@ def test_libraries_have_lifetimes(box):
 )
 def test_jit_code(box, mode, names):
     box.compile("jit.c", "jit")
-    box.record(f"unshare -m sh -c 'mount -t tmpfs x /tmp; ./jit {mode}'")
+    box.sample(f"unshare -m sh -c 'mount -t tmpfs x /tmp; ./jit {mode}'")
     counts = box.counts("function", "module=[jit]")
     assert set(counts) == names and min(counts.values()) > 200
     assert box.counts("stack_end", "module=[jit]", "stack=run_compiled")["whole"] > 250
@@ -220,14 +220,14 @@ def test_node_in_a_container(box):
         function hotLoop(n) { let sum = 0; for (let i = 0; i < n; i++) sum += i % 7; return sum; }
         for (const start = Date.now(); Date.now() - start < 1000;) hotLoop(100000);"""
     )
-    box.record("unshare -mpf sh -c 'mount -t tmpfs x /tmp; node --perf-basic-prof app.js'")
+    box.sample("unshare -mpf sh -c 'mount -t tmpfs x /tmp; node --perf-basic-prof app.js'")
     assert "app.js" in hottest(box, "module=[jit]")
 
 
 def test_a_jit_map_is_no_way_to_read_other_files(box):
     box.compile("jit.c", "jit")
     script = "mount -t tmpfs x /tmp; ln -s $PWD/private /tmp/perf-$$.map; exec ./jit map"
-    box.record(f"unshare -m sh -c '{script}'")
+    box.sample(f"unshare -m sh -c '{script}'")
     assert "compiled" in (box.folder / "private").read_text()
     assert hottest(box, "module=[jit]") == "(unknown)"
 
@@ -236,7 +236,7 @@ def test_symbols_are_read_without_privilege(box):
     box.compile("spin.c", "spin")
     status = box.shell(
         """
-        SUDO_UID=65534 SUDO_GID=65534 xlens start
+        SUDO_UID=65534 SUDO_GID=65534 xlens start -e SysProf
         ./spin 300
         cat $(dirname $(grep -la 'symbol-[w]orker' /proc/[0-9]*/cmdline))/status
         xlens stop"""
@@ -251,7 +251,7 @@ def test_a_dead_symbol_worker_is_replaced(box):
     box.compile("spin.c", "later", "-DSPINNER=later")
     box.shell(
         """
-        xlens start
+        xlens start -e SysProf
         ./spin 200
         kill -9 $(grep -la 'symbol-[w]orker' /proc/[0-9]*/cmdline | cut -d/ -f3)
         ./later 200
@@ -266,13 +266,13 @@ def test_garbled_debug_information_costs_only_lines(box):
     box.run(
         "objcopy", *(f"--update-section=.debug_{name}=noise" for name in ["info", "line"]), "spin"
     )
-    box.record("./spin 200")
+    box.sample("./spin 200")
     assert hottest(box) == "spinner"
 
 
 def test_a_build_defines_each_binary_and_address_once(box):
     """This is what keeps the trace of a large build small, and its first report quick."""
-    box.record("sh $BENCH/compile.sh 30")
+    box.sample("sh $BENCH/compile.sh 30")
     _, events = read_trace(box.folder / "trace.xlens")
     assert len(box.query("processes", "process=cc1")) == 30
     for kind in ["module", "frame"]:

@@ -11,7 +11,7 @@ from trace_reader import EVENTS, HEADER, read_chunks, read_trace
 
 def record_spin(box, ms):
     box.compile("spin.c", "spin")
-    box.record(f"./spin {ms}")
+    box.sample(f"./spin {ms}")
     return box.folder / "trace.xlens"
 
 
@@ -69,7 +69,7 @@ def test_a_killed_recorder_loses_under_a_second(box):
     box.compile("spin.c", "spin")
     result = box.shell(
         """
-        xlens start -o kept.xlens
+        xlens start -e SysProf -o kept.xlens
         recorder=$(xlens sessions --format csv | awk -F, 'NR == 2 { print $2 }')
         ./spin 60000 &
         sleep 2
@@ -79,7 +79,7 @@ def test_a_killed_recorder_loses_under_a_second(box):
         grep -lx xlens /proc/[0-9]*/comm && exit 1
         xlens sessions
         xlens stop -o moved.xlens && exit 1
-        xlens start
+        xlens start -e SysProf
         xlens stop"""
     )
     assert "its recorder died" in result.stderr
@@ -121,7 +121,7 @@ def test_a_failed_stop_keeps_the_recording(box):
         FILL_SMALL_DISK
         + """
         fill
-        xlens start a; xlens start b
+        xlens start a -e SysProf; xlens start b -e SysProf
         xlens stop a -o missing/a.xlens && exit 1
         xlens stop b -o small/b.xlens && exit 1
         test "$(ls -A small)" = filler"""

@@ -73,9 +73,11 @@ grep -w nvme1n1 /proc/diskstats >>diskstats
 xlens stop io
 swapoff /disk/swap
 
+mkdir -p /usr/bin
+mv /bin/probed /usr/bin
 xlens start providers -e Logger:stack+sched:sched_process_exec:stack+probed:passed:stack
-logger 100 count
-probed
+/bin/logger 100 count
+/usr/bin/probed
 xlens stop providers
 
 xlens start hotplug $scheduling

@@ -113,6 +113,12 @@ TEST(groups_name_what_is_left_out, "/record/flags")
 	g_assert_cmpuint(set.stacks, ==, STACKS_PROFILE | STACKS_CSWITCH);
 	assert_fails_with(flag_set_add_events(&set, "PORFILE"), "did you mean PROFILE?");
 	assert_fails_with(flag_set_add_events(&set, "latncy"), "did you mean Latency?");
+	set.is_for_kernel = true;
 	assert_fails_with(flag_set_add_events(&set, "zzzzzzzz"), "xlens providers");
+	assert_fails_with(flag_set_add_events(&set, "Logger"), "write Logger:");
+	set.is_for_kernel = false;
+	assert_ok(flag_set_add_events(&set, "Logger"));
+	g_assert_cmpstr(set.providers, ==, "Logger");
+	g_free(set.providers);
 	g_free(set.left_out);
 }

@@ -61,7 +61,12 @@ static void add_random_event(struct made *made, struct trace_writer *writer, GRa
 	kind = kind < EVENT_KIND_COUNT ? kind : EVENT_SAMPLE;
 	for (unsigned i = 0; i < event_field_count(kind); i++)
 		values[i] = random_value(random, event_schemas[kind].fields[i].type);
-	trace_write_values(writer, kind, values);
+	if (kind == EVENT_PROVIDER_EVENT) {
+		values[LOGGED_PAYLOAD] = g_rand_int_range(random, 0, sizeof(text) + 1);
+		trace_write_with_bytes(writer, kind, values, text);
+	} else {
+		trace_write_values(writer, kind, values);
+	}
 	g_array_append_val(made->rows[kind], values);
 }
 
@@ -95,10 +100,17 @@ static bool row_equals(const struct made *made, enum event_kind kind, size_t mad
 	const int64_t *values =
 		(const int64_t *)made->rows[kind]->data + made_row * EVENT_MAX_FIELDS;
 
-	for (unsigned i = 0; i < event_field_count(kind); i++)
-		if (events_get(events, row, i) !=
-		    values[i] - (i == 0 && event_has_time(kind) ? origin_ns : 0))
+	for (unsigned i = 0; i < event_field_count(kind); i++) {
+		int64_t value = events_get(events, row, i);
+
+		if (event_schemas[kind].fields[i].type == FIELD_BYTES) {
+			struct cursor bytes = events_bytes(events, row, i);
+
+			value = (int64_t)cursor_left(&bytes);
+		}
+		if (value != values[i] - (i == 0 && event_has_time(kind) ? origin_ns : 0))
 			return false;
+	}
 	return true;
 }
 

@@ -77,21 +77,30 @@ enum lifetime_kind {
 };
 
 /* An exec's record is followed by the path and then the arguments. */
+/* It is on the stack of every program, and on Linux 6.1 that has no byte to spare. */
 struct lifetime_record {
 	__u64 time_ns;
-	__u64 start_ns;
-	__u64 knock_start;
-	__u64 knock_key;
+	union {
+		__u64 start_ns;
+		__u64 knock_start;
+	};
+	union {
+		struct {
+			__u32 parent_pid;
+			__u32 creator_pid; /* of the process that was running when this happened */
+		};
+		__u64 knock_key;
+	};
 	__u32 kind;
 	__u32 pid;
-	__u32 tid; /* for an exec, the one that it had before */
-	__u32 parent_pid;
-	__u32 creator_pid; /* of the process that was running when this happened */
-	__u32 inner_pid;   /* this and the next are in its own PID namespace */
+	__u32 tid;	 /* for an exec, the one that it had before */
+	__u32 inner_pid; /* this and the next are in its own PID namespace */
 	__u32 inner_tid;
-	__u32 kernel_tid;
 	__u32 uid;
-	__u32 wait_status;
+	union {
+		__u32 kernel_tid;  /* of a new thread */
+		__u32 wait_status; /* of one that has ended */
+	};
 	__u32 path_size;
 	__u32 arguments_size;
 	__u8 is_kernel_thread;
