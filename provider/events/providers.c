@@ -13,8 +13,8 @@ struct listener {
 	struct xlens_provider *provider; /* NULL in a free place */
 	xlens_callback *callback;
 	void *context;
-	uint32_t sessions; /* this and the next two are as it last heard */
-	struct area_filter filter;
+	struct area_filter filter; /* this and the next two are as it last heard */
+	uint32_t sessions;
 	uint32_t captures;
 };
 

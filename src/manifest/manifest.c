@@ -88,7 +88,7 @@ static struct error *read_classes(struct reading *reading, const struct element 
 {
 	g_auto(GStrv) keywords =
 		g_strsplit_set(element_get(event, "keywords") ?: "", " \t\r\n", -1);
-	struct named_number named;
+	struct named_number named = { 0 };
 
 	for (char **keyword = keywords; *keyword; keyword++) {
 		TRY(find_name(reading, event, schema, NAME_OF_KEYWORD, **keyword ? *keyword : NULL,

@@ -102,8 +102,9 @@ static struct error *read_map(struct reading *reading, const struct element *dat
 	const char *name = element_get(data, "map");
 	const struct element *map = name ? g_hash_table_lookup(reading->maps, name) : NULL;
 
-	if (name && !map)
-		return reading_fail(reading, data, "the provider has no map '%.80s'", name);
+	if (!map)
+		return name ? reading_fail(reading, data, "the provider has no map '%.80s'", name)
+			    : NULL;
 	FOR_EACH_CHILD(entry, map, "map") {
 		const char *text;
 		uint64_t value;

@@ -332,6 +332,7 @@ void trace_write_with_bytes(struct trace_writer *writer, enum event_kind kind,
 		struct column_bytes *column = &pending->columns[pending->bytes_field];
 		size_t length = (size_t)values[pending->bytes_field];
 
+		g_assert(bytes);
 		make_room(column, length + ROWS_PER_ROOM_CHECK * LONGEST_NUMBER);
 		column->at = mempcpy(column->at, bytes, length);
 		is_full |= column->at - column->start >= FLUSH_AT_BYTES;

@@ -12,7 +12,7 @@
 
 #include "../../provider/events/area.h"
 
-#define NAMED __attribute__((noipa))
+#define KEPT __attribute__((noinline, used))
 
 XLENS_DEFINE_PROVIDER(logger, "Logger", NULL);
 XLENS_DEFINE_PROVIDER(other, "Other", "{01234567-89ab-cdef-0123-456789ABCDEF}");
@@ -30,7 +30,7 @@ static void say_ready(void)
 	assert(close(open("ready", O_CREAT | O_WRONLY, 0644)) == 0);
 }
 
-NAMED static void log_types(void)
+KEPT static void log_types(void)
 {
 	static const struct xlens_guid guid = {
 		0x01020304, 0x0506, 0x0708, { 9, 10, 11, 12, 13, 14, 15, 16 }
@@ -90,9 +90,10 @@ static void count_signal(int signal)
 static void log_in_a_crowd(void)
 {
 	struct itimerval often = { { 0, 100 }, { 0, 100 } }, never = { 0 };
+	struct sigaction action = { .sa_handler = count_signal, .sa_flags = SA_RESTART };
 	pthread_t threads[2];
 
-	signal(SIGALRM, count_signal);
+	assert(sigaction(SIGALRM, &action, NULL) == 0);
 	assert(setitimer(ITIMER_REAL, &often, NULL) == 0);
 	assert(pthread_create(&threads[0], NULL, count_up, "first") == 0);
 	assert(pthread_create(&threads[1], NULL, count_up, "second") == 0);
@@ -108,17 +109,17 @@ static void log_in_a_crowd(void)
 	printf("%d\n", signals);
 }
 
-NAMED static void handler(int signal)
+KEPT static void handler(int signal)
 {
 	XLENS_EVENT(logger, "Handler");
 }
 
-NAMED static void coroutine(void)
+KEPT static void coroutine(void)
 {
 	XLENS_EVENT(logger, "Coroutine");
 }
 
-NAMED static void descend(int depth) // NOLINT(misc-no-recursion)
+KEPT static void descend(int depth) // NOLINT(misc-no-recursion)
 {
 	if (depth)
 		descend(depth - 1);
@@ -127,13 +128,13 @@ NAMED static void descend(int depth) // NOLINT(misc-no-recursion)
 	__asm__ volatile("");
 }
 
-NAMED static void *in_a_thread(void *unused)
+KEPT static void *in_a_thread(void *unused)
 {
 	XLENS_EVENT(logger, "Thread");
 	return NULL;
 }
 
-NAMED static void log_stacks(void)
+KEPT static void log_stacks(void)
 {
 	static char memory[2][65536];
 	stack_t own = { .ss_sp = memory[0], .ss_size = sizeof(memory[0]) };
@@ -160,7 +161,7 @@ static void *finish_job(void *activity)
 	return NULL;
 }
 
-NAMED static void dawdle(void)
+KEPT static void dawdle(void)
 {
 	assert(usleep(300000) == 0);
 }

@@ -4,7 +4,7 @@
 
 static volatile int16_t global = -3;
 
-__attribute__((noipa)) static void pass(int64_t large, uint8_t small, const char *text)
+__attribute__((noinline)) void pass(int64_t large, uint8_t small, const char *text)
 {
 	DTRACE_PROBE5(probed, passed, large, small, text, 42, global);
 }

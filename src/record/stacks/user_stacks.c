@@ -197,7 +197,8 @@ void user_stacks_start_at(struct user_stacks *stacks, struct user_walk *walk, ui
 
 	while (first < walk->count && stacks->unwound[first].address != address)
 		first++;
-	first %= walk->count;
+	if (first == walk->count)
+		return;
 	walk->count -= first;
 	memmove(stacks->unwound, stacks->unwound + first, walk->count * sizeof(*stacks->unwound));
 }

@@ -197,7 +197,7 @@ static void write_rows(const struct action_request *request, uint64_t shown, boo
 		const struct entry *entry = &g_array_index(entries, struct entry, i);
 		const struct dump_layout *layout = layout_at(entry->source);
 
-		if (entry->source == IMAGES && entry->edge < EDGE_END)
+		if (dump.images && entry->source == IMAGES && entry->edge < EDGE_END)
 			note_image(&dump, entry->row);
 		if (entry->time_ns < request->range.from_ns ||
 		    entry->time_ns >= request->range.to_ns || !(shown >> entry->source & 1))

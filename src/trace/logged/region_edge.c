@@ -36,7 +36,7 @@ struct region_edge region_edge_of(const struct event_type *type)
 	g_autofree char *name_stem = by_name.region;
 	g_autofree char *opcode_stem = by_opcode.region;
 	struct region_edge edge = by_opcode.side ? by_opcode : by_name;
-	const char *name = edge.region;
+	const char *name = by_opcode.side ? opcode_stem : name_stem;
 
 	if (is_declared) {
 		edge = (struct region_edge){ type->opcode == OPCODE_START ? EDGE_OPENS
