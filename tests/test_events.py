@@ -148,7 +148,7 @@ def test_threads_a_fork_and_signals(box):
 
 
 def test_logging_makes_no_system_call_and_no_thread(box):
-    box.record("strace -f -o calls ./logger 20000 count", "-e Logger")
+    box.record("strace -f -o calls ./logger 20000 count", "-e Logger:stack")
     calls = (box.folder / "calls").read_text()
     assert len(calls.splitlines()) < 200 and "clone" not in calls
     assert box.json("query", "trace.xlens", "events", "--by=event")[0]["count"] == 20000

@@ -23,10 +23,13 @@ static PER_THREAD uint64_t own_top;
 static PER_THREAD uint64_t readable_from;
 
 /* The C library hands constructors the arguments, which lie just above the first frame. */
-static void __attribute__((constructor)) find_first_stack(int argc, char **argv)
+static void find_first_stack(int argc, char **argv)
 {
 	first_stack_top = (uintptr_t)argv;
 }
+
+/* Link-time optimisation would call one marked `constructor` from another, without them. */
+static __attribute__((section(".init_array"), used)) __auto_type constructor = find_first_stack;
 
 /* Thread libraries put a thread's control block just above its stack. 0 if that is not near. */
 static uint64_t top_above(uint64_t pointer)

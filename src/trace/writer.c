@@ -23,6 +23,9 @@ enum {
 enum {
 	LONGEST_NUMBER = 10,
 	ROWS_PER_ROOM_CHECK = 64,
+	/* How providers' events are coded, which come fastest. */
+	LOGGED_DELTAS = 1 << EVENT_TIME,
+	LOGGED_PLAINS = (2 << LOGGED_HAS_ACTIVITY) - 1 - LOGGED_DELTAS,
 };
 
 /* Bytes that are added a few at a time, millions of times a second, and so without a call. */
@@ -300,19 +303,22 @@ static inline size_t add_number(struct column_bytes *column, uint64_t value)
 	return more;
 }
 
-/* Returns their size. */
-static inline size_t add_numbers(struct pending *pending, const int64_t *values)
+/* Returns their size. With constants for the last two, no loop is left. */
+static inline __attribute__((always_inline)) size_t
+add_numbers(struct pending *pending, const int64_t *values, uint32_t deltas, uint32_t plains)
 {
 	size_t size = pending->field_count;
 
-	for (uint32_t left = pending->deltas; left; left &= left - 1) {
+#pragma GCC unroll 8
+	for (uint32_t left = deltas; left; left &= left - 1) {
 		struct column_bytes *column = &pending->columns[__builtin_ctz(left)];
 		uint64_t value = (uint64_t)values[__builtin_ctz(left)];
 
 		size += add_number(column, zigzag_encode(value - column->previous));
 		column->previous = value;
 	}
-	for (uint32_t left = pending->plains; left; left &= left - 1)
+#pragma GCC unroll 8
+	for (uint32_t left = plains; left; left &= left - 1)
 		size += add_number(&pending->columns[__builtin_ctz(left)],
 				   (uint64_t)values[__builtin_ctz(left)]);
 	return size;
@@ -325,7 +331,9 @@ void trace_write_with_bytes(struct trace_writer *writer, enum event_kind kind,
 
 	if (pending->rows++ % ROWS_PER_ROOM_CHECK == 0)
 		make_room_for_rows(pending);
-	size_t size = add_numbers(pending, values);
+	size_t size = pending->deltas == LOGGED_DELTAS && pending->plains == LOGGED_PLAINS
+			      ? add_numbers(pending, values, LOGGED_DELTAS, LOGGED_PLAINS)
+			      : add_numbers(pending, values, pending->deltas, pending->plains);
 	bool is_full = pending->rows == CHUNK_MAX_ROWS;
 
 	if (pending->bytes_field && values[pending->bytes_field]) {
