@@ -124,7 +124,8 @@ def test_a_session_that_starts_first_loses_nothing(box):
         ./logger 3 count
         {AS_NOBODY} ./logger 3 count
         unshare --user --map-root-user --pid --fork --mount --net --ipc --time --monotonic 99999 \
-            sh -c 'mount -t tmpfs none /run; mount -t tmpfs none /proc; LD_LIBRARY_PATH=. ./logger 3 count'
+            sh -c 'mount -t tmpfs none /run; mount -t tmpfs none /proc
+                   LD_LIBRARY_PATH=. ./logger 3 count'
         ./logger 3 crash || true
         xlens mark end
         xlens stop"""
