@@ -122,6 +122,18 @@ const char *text_base_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+void text_write_line(FILE *out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *raw = g_strdup_vprintf(format, arguments);
+	g_autofree char *text = text_printable(raw);
+
+	va_end(arguments);
+	fprintf(out, "%s\n", text);
+}
+
 void text_append_folded(GString *out, const char *raw, size_t width)
 {
 	g_autofree char *text = text_printable(raw);

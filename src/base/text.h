@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 static inline bool text_equal_nocase(const char *a, const char *b)
 {
@@ -25,6 +26,9 @@ char *text_printable(const char *text);
 
 /* The same as an indented paragraph, folded at `width`. */
 void text_append_folded(GString *out, const char *raw, size_t width);
+
+/* Prints a line in which whatever is given stays text. */
+void text_write_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Decimal, or hexadecimal after 0x. False unless that is all of `text`, and at most `most`. */
 bool text_to_number(const char *text, uint64_t most, uint64_t *number);

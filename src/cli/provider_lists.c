@@ -7,18 +7,6 @@
 #include "record/providers/tracefs.h"
 #include "symbols/usdt_notes.h"
 
-void list_line(FILE *out, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	g_autofree char *raw = g_strdup_vprintf(format, arguments);
-	g_autofree char *text = text_printable(raw);
-
-	va_end(arguments);
-	fprintf(out, "%s\n", text);
-}
-
 void list_flags(FILE *out, const struct flag *table)
 {
 	for (const struct flag *flag = table; flag->name; flag++)
@@ -51,9 +39,9 @@ void list_installed(FILE *out)
 	for (unsigned i = 0; i < schemas->len; i++) {
 		const struct schema *schema = schemas->pdata[i];
 
-		list_line(out, "  %-36s : %s, %u event%s", schema->name,
-			  guid_format(schema->guid).text, schema->events->len,
-			  schema->events->len == 1 ? "" : "s");
+		text_write_line(out, "  %-36s : %s, %u event%s", schema->name,
+				guid_format(schema->guid).text, schema->events->len,
+				schema->events->len == 1 ? "" : "s");
 	}
 }
 
@@ -66,8 +54,8 @@ void list_registered(FILE *out)
 			&g_array_index(found, struct provider_identity, i);
 		g_autofree char *program = file_read_text("/proc/%u/comm", each->pid);
 
-		list_line(out, "  %-36s : %s, in %s (%u)", each->name, guid_format(each->guid).text,
-			  program ?: "", each->pid);
+		text_write_line(out, "  %-36s : %s, in %s (%u)", each->name,
+				guid_format(each->guid).text, program ?: "", each->pid);
 	}
 }
 
@@ -84,7 +72,8 @@ void list_tracepoints(FILE *out)
 	}
 }
 
-static void list_probes(void *out, const char *path, const struct elf_file *file)
+/* False if the file has none. */
+static bool list_probes(FILE *out, const char *path, const struct elf_file *file)
 {
 	g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GArray) probes = usdt_notes_read(file);
@@ -94,8 +83,14 @@ static void list_probes(void *out, const char *path, const struct elf_file *file
 		char *name = g_strconcat(probe->provider, ":", probe->name, NULL);
 
 		if (g_hash_table_add(listed, name))
-			list_line(out, "  %-36s : %s", name, path);
+			text_write_line(out, "  %-36s : %s", name, path);
 	}
+	return probes->len;
+}
+
+static void list_system_file(void *out, const char *path, const struct elf_file *file)
+{
+	list_probes(out, path, file);
 }
 
 struct error *list_usdt(FILE *out, const char *path)
@@ -106,13 +101,9 @@ struct error *list_usdt(FILE *out, const char *path)
 	if (path && !file)
 		return error_new(ERROR_FAILED, "%s is no program or library that can be read",
 				 path);
-	g_autoptr(GArray) probes = file ? usdt_notes_read(file) : NULL;
-
-	if (file && !probes->len)
-		list_line(out, "%s has no USDT probes", path);
-	if (file)
-		list_probes(out, path, file);
-	else
-		usdt_notes_search_system(list_probes, out);
+	if (!file)
+		usdt_notes_search_system(list_system_file, out);
+	else if (!list_probes(out, path, file))
+		text_write_line(out, "%s has no USDT probes", path);
 	return NULL;
 }

@@ -15,6 +15,3 @@ void list_tracepoints(FILE *out);
 
 /* Those in the file at `path`, or with NULL in the system's folders. */
 struct error *list_usdt(FILE *out, const char *path);
-
-/* Prints a line in which whatever is given stays text. */
-void list_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -8,7 +8,6 @@
 #include "cli/compat/xperf_lists.h"
 #include "cli/compat/xperf_plan.h"
 #include "cli/console.h"
-#include "cli/provider_lists.h"
 #include "cli/recording.h"
 #include "control/client.h"
 #include "control/registry.h"
@@ -174,8 +173,8 @@ static void write_providers(const char *list)
 		g_autofree char *guid = g_ascii_strup(guid_format(spec->guid).text, -1);
 
 		puts("\nProvider:");
-		list_line(stdout, "Name:                 %s%s%s", spec->name,
-			  spec->probe ? ":" : "", spec->probe ?: "");
+		text_write_line(stdout, "Name:                 %s%s%s", spec->name,
+				spec->probe ? ":" : "", spec->probe ?: "");
 		if (!guid_is_zero(spec->guid))
 			printf("Provider Guid:        {%s}\n", guid);
 		if (!spec->probe)
@@ -199,12 +198,12 @@ static void write_session(const struct recording_options *options, const struct 
 									      STATUS_BUFFER_KB) }
 		       : options->buffers);
 
-	list_line(stdout, "Name:                 %s",
-		  logger_name(status ? message_get(status, STATUS_NAME) : options->name));
+	text_write_line(stdout, "Name:                 %s",
+			logger_name(status ? message_get(status, STATUS_NAME) : options->name));
 	printf("Status:               %s\nType:                 Trace\n",
 	       status ? "Running" : "Stopped");
-	list_line(stdout, "Output Location:      %s",
-		  status ? message_get(status, STATUS_PATH) : options->path);
+	text_write_line(stdout, "Output Location:      %s",
+			status ? message_get(status, STATUS_PATH) : options->path);
 	printf("File Mode:            %s\nSegment Max Size:     %" PRIu64
 	       " MB\nBuffer Size:          %" PRIu64 "\n",
 	       mode, limit / BYTES_PER_MB, buffers.kilobytes);
@@ -246,8 +245,8 @@ static struct error *query(const struct request *request)
 		const char *name =
 			message_get(all->pdata[i], request->is_live ? STATUS_NAME : COLLECTOR_NAME);
 
-		list_line(stdout, "%-39s %-29s %s", logger_name(name), "Trace",
-			  is_running(name) ? "Running" : "Stopped");
+		text_write_line(stdout, "%-39s %-29s %s", logger_name(name), "Trace",
+				is_running(name) ? "Running" : "Stopped");
 	}
 	return NULL;
 }

@@ -4,7 +4,6 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/provider_lists.h"
 #include "manifest/installed.h"
 #include "record/providers/area_file.h"
 #include "report/tracerpt/entries.h"
@@ -172,7 +171,7 @@ static void write_provider(const char *name, struct guid guid)
 {
 	g_autofree char *upper = g_ascii_strup(guid_format(guid).text, -1);
 
-	list_line(stdout, "%-40s {%s}", name, upper);
+	text_write_line(stdout, "%-40s {%s}", name, upper);
 }
 
 static void write_names(const struct schema *schema, enum name_kind kind, const char *what)
@@ -184,9 +183,9 @@ static void write_names(const struct schema *schema, enum name_kind kind, const 
 	for (unsigned i = 0; i < names->len; i++) {
 		const struct named_number *named = &g_array_index(names, struct named_number, i);
 
-		list_line(stdout, "0x%0*" PRIx64 "%*s  %-20s %s", kind == NAME_OF_KEYWORD ? 16 : 2,
-			  named->value, kind == NAME_OF_KEYWORD ? 0 : 14, "", named->name,
-			  named->message);
+		text_write_line(stdout, "0x%0*" PRIx64 "%*s  %-20s %s",
+				kind == NAME_OF_KEYWORD ? 16 : 2, named->value,
+				kind == NAME_OF_KEYWORD ? 0 : 14, "", named->name, named->message);
 	}
 }
 
@@ -231,7 +230,7 @@ static struct error *query_one(const char *name, struct known_providers *known,
 			guid_equal(all[i].guid, schema->guid) ? g_file_read_link(link, NULL) : NULL;
 
 		if (image)
-			list_line(stdout, "0x%08x          %s", all[i].pid, image);
+			text_write_line(stdout, "0x%08x          %s", all[i].pid, image);
 	}
 	return NULL;
 }

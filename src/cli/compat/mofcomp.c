@@ -1,10 +1,10 @@
 /* mofcomp: installs the MOF classes of a classic provider, so that its events decode. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/compat/tools.h"
 #include "cli/compat/words.h"
 #include "cli/console.h"
-#include "cli/provider_lists.h"
 #include "manifest/installed.h"
 
 #define HELP                                                                                       \
@@ -31,7 +31,7 @@ int mofcomp_main(char **arguments)
 		return console_fail(error ?: error_new(ERROR_USAGE, "name one MOF file"));
 	const char *path = paths->pdata[0];
 
-	list_line(stdout, "Parsing MOF file: %s", path);
+	text_write_line(stdout, "Parsing MOF file: %s", path);
 	error = values[0] ? mof_read(path, schemas) : installed_add(path, true, schemas);
 	if (error)
 		return console_fail(error) == EXIT_USAGE ? EXIT_SYNTAX : EXIT_FAILURE;

@@ -6,7 +6,6 @@
 #include "cli/compat/tools.h"
 #include "cli/compat/words.h"
 #include "cli/console.h"
-#include "cli/provider_lists.h"
 #include "record/storage/rewriting.h"
 #include "report/quality.h"
 #include "report/tracerpt/tracerpt.h"
@@ -180,7 +179,7 @@ static struct error *write_output(struct tracerpt_request *request, struct desti
 {
 	TRY(console_open_output(destination.path, *request->paths, &request->out));
 	destination.write(request);
-	list_line(notes, "%-20s%s", destination.label, destination.path);
+	text_write_line(notes, "%-20s%s", destination.label, destination.path);
 	return console_close_output(request->out);
 }
 

@@ -5,7 +5,6 @@
 #include "cli/compat/tools.h"
 #include "cli/compat/words.h"
 #include "cli/console.h"
-#include "cli/provider_lists.h"
 #include "manifest/installed.h"
 #include "report/formats/markup.h"
 
@@ -86,7 +85,7 @@ static struct error *enumerate(struct request *request)
 	const GPtrArray *schemas = known_providers_list(known);
 
 	for (unsigned i = 0; i < schemas->len; i++)
-		list_line(stdout, "%s", ((struct schema *)schemas->pdata[i])->name);
+		text_write_line(stdout, "%s", ((struct schema *)schemas->pdata[i])->name);
 	return NULL;
 }
 
@@ -103,7 +102,7 @@ static void write_element(const struct request *request, int depth, const char *
 			printf(" %s", pairs[0]);
 			markup_write(stdout, "=\"", pairs[1], "\"");
 		} else {
-			list_line(stdout, "%*s%s: %s", 2 * depth, "", pairs[0], pairs[1]);
+			text_write_line(stdout, "%*s%s: %s", 2 * depth, "", pairs[0], pairs[1]);
 		}
 	}
 	if (request->is_xml)

@@ -70,18 +70,6 @@ void explanation_write_members(struct json *json, struct model *model, const str
 	json_rows(json_key(json, "cpu_holders"), &(struct sheet){ holders, NO_LIMIT });
 }
 
-static G_GNUC_PRINTF(2, 3) void write_line(FILE *out, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	g_autofree char *raw = g_strdup_vprintf(format, arguments);
-	g_autofree char *text = text_printable(raw);
-
-	va_end(arguments);
-	fprintf(out, "%s\n", text);
-}
-
 /* The kernel's frames come last, and share a line, since one system call takes ten of them. */
 static void write_stack(FILE *out, const struct model *model, uint32_t stack)
 {
@@ -90,7 +78,7 @@ static void write_stack(FILE *out, const struct model *model, uint32_t stack)
 	g_autoptr(GString) kernel = g_string_new(NULL);
 
 	if (stack_is_cut(code_path_functions(code, code_stack(code, stack)->path, functions)))
-		write_line(out, "      (truncated)");
+		text_write_line(out, "      (truncated)");
 	for (unsigned i = functions->len; i-- > 0;) {
 		const struct code_function *function =
 			code_function(code, g_array_index(functions, uint32_t, i));
@@ -101,14 +89,14 @@ static void write_stack(FILE *out, const struct model *model, uint32_t stack)
 					->module_name;
 
 		if (!function->is_in_kernel)
-			write_line(out, "      %s", model_text(model, function->label));
+			text_write_line(out, "      %s", model_text(model, function->label));
 		else
 			g_string_append_printf(kernel, "%s%s", kernel->len ? " > " : "",
 					       model_text(model, is_same_module ? function->name
 										: function->label));
 	}
 	if (kernel->len)
-		write_line(out, "      %s", kernel->str);
+		text_write_line(out, "      %s", kernel->str);
 }
 
 static void append_time(GString *line, const char *before, int64_t time_ns)
@@ -138,9 +126,9 @@ static void write_heading(FILE *out, const struct model *model, const struct cha
 		append_time(line, ", and ran after another ", chain->wait.to_ns - span->to_ns);
 	if (span->state == SPAN_RUNNING && span->stack)
 		g_string_append(line, ", mostly in");
-	write_line(out, "%u. %s (%s, tid %u): %s", index + 1,
-		   model_text(model, actor_last_name(model, span->actor)),
-		   model_text(model, actor->process_name), actor->tid, line->str);
+	text_write_line(out, "%u. %s (%s, tid %u): %s", index + 1,
+			model_text(model, actor_last_name(model, span->actor)),
+			model_text(model, actor->process_name), actor->tid, line->str);
 }
 
 /* Only if the link stands for clearly less than all that its thread did meanwhile. */
@@ -159,7 +147,7 @@ static void write_rest(FILE *out, const struct link *link)
 	}
 	if (percent_of((double)link->duration_ns, (double)total_ns) < MOST_OF_IT_PERCENT &&
 	    total_ns)
-		write_line(out, "   all that it did meanwhile:%s", line->str);
+		text_write_line(out, "   all that it did meanwhile:%s", line->str);
 }
 
 static void write_waker(FILE *out, const struct model *model, const struct span *span)
@@ -170,12 +158,12 @@ static void write_waker(FILE *out, const struct model *model, const struct span 
 
 	if (!span->waker)
 		return;
-	write_line(out, "   %s by %s%s%s",
-		   span->state == SPAN_READY	   ? "started"
-		   : is_cut_by_signal(model, span) ? "signalled"
-						   : "woken",
-		   model_text(model, waker->thread_name), *sender ? ", with a packet from " : "",
-		   sender);
+	text_write_line(out, "   %s by %s%s%s",
+			span->state == SPAN_READY	? "started"
+			: is_cut_by_signal(model, span) ? "signalled"
+							: "woken",
+			model_text(model, waker->thread_name),
+			*sender ? ", with a packet from " : "", sender);
 	write_stack(out, model, span->waker_stack);
 }
 
@@ -192,14 +180,14 @@ static void write_holders(FILE *out, const struct model *model, const GArray *ho
 	if (holders->len > MOST_HOLDERS_SHOWN)
 		g_string_append_printf(line, " and %u more", holders->len - MOST_HOLDERS_SHOWN);
 	if (holders->len)
-		write_line(out, "   the CPU went to:%s", line->str);
+		text_write_line(out, "   the CPU went to:%s", line->str);
 }
 
 void explanation_write_text(FILE *out, const struct model *model, const struct chain *chain)
 {
 	g_autofree char *sentence = sentence_of_chain(model, chain);
 
-	write_line(out, "%s", sentence);
+	text_write_line(out, "%s", sentence);
 	for (unsigned i = 0; i < chain->links->len; i++) {
 		const struct span *span = &chain_link(chain, i)->span;
 		const struct awaited_file *awaited = &chain_link(chain, i)->awaited;
@@ -207,8 +195,8 @@ void explanation_write_text(FILE *out, const struct model *model, const struct c
 		fputc('\n', out);
 		write_heading(out, model, chain, i);
 		if (awaited->file)
-			write_line(out, "   %s of %s", model_text(model, awaited->op),
-				   model_text(model, awaited->file));
+			text_write_line(out, "   %s of %s", model_text(model, awaited->op),
+					model_text(model, awaited->file));
 		write_stack(out, model, span->stack);
 		write_waker(out, model, span);
 		write_rest(out, chain_link(chain, i));
