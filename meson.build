@@ -43,3 +43,4 @@ foreach tool : ['xperf', 'logman', 'tracerpt', 'wevtutil', 'mofcomp']
 endforeach
 
 subdir('tests/unit')
+subdir('tests/fuzz')

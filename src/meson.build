@@ -32,6 +32,10 @@ libraries = [
   dependency('zlib'),
   cc.find_library('iberty'),
 ]
+# These are loaded only when they are needed.
+foreach name : ['libarchive', 'libcurl', 'libdebuginfod']
+  libraries += dependency(name).partial_dependency(compile_args: true, includes: true)
+endforeach
 
 core_sources = files(
   'base/clock.c',
@@ -41,11 +45,13 @@ core_sources = files(
   'base/guid.c',
   'base/id_map.c',
   'base/invoker.c',
+  'base/late_library.c',
   'base/packet.c',
   'base/stretches.c',
   'base/string_pool.c',
   'base/text.c',
   'base/units.c',
+  'base/unpacker.c',
   'control/client.c',
   'control/message.c',
   'control/registry.c',
@@ -272,6 +278,9 @@ core_sources = files(
   'unwind/rules.c',
   'unwind/unwinder.c',
 )
+
+subdir('import')
+subdir('symbols/formats')
 
 cli_sources = files(
   'cli/analysis_commands.c',

@@ -95,6 +95,40 @@ struct error *file_read_document(const char *path, unsigned most_mb, char **out)
 	return NULL;
 }
 
+struct error *file_map(int fd, GBytes **out)
+{
+	g_autoptr(GError) failure = NULL;
+	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, &failure);
+
+	if (!file)
+		return error_new(ERROR_FAILED, "%s", failure->message);
+	*out = g_mapped_file_get_bytes(file);
+	return NULL;
+}
+
+struct error *file_map_path(const char *path, GBytes **out)
+{
+	AUTO_FD fd = file_open_regular(path);
+
+	if (fd < 0 && errno == EINVAL)
+		return error_new(ERROR_FAILED, "%s is not a regular file; save it to one", path);
+	if (fd < 0)
+		return error_from_errno("cannot open %s", path);
+	return error_wrap(file_map(fd, out), "%s", path);
+}
+
+struct error *file_create_scratch(int *out_fd)
+{
+	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "xlens-XXXXXX", NULL);
+
+	*out_fd = mkostemp(path, O_CLOEXEC);
+	if (*out_fd < 0)
+		return error_from_errno("cannot make a scratch file in %s (TMPDIR)",
+					g_get_tmp_dir());
+	unlink(path);
+	return NULL;
+}
+
 bool file_write_all(int fd, const void *bytes, size_t size)
 {
 	for (const char *at = bytes; size;) {

@@ -27,6 +27,13 @@ struct error *file_read_limited(const char *path, unsigned most_mb, GBytes **out
 /* The same as UTF-8 text, without its byte-order mark. */
 struct error *file_read_document(const char *path, unsigned most_mb, char **out);
 
+/* The whole of a regular file, mapped. `fd` can then be closed. */
+struct error *file_map(int fd, GBytes **out);
+struct error *file_map_path(const char *path, GBytes **out);
+
+/* A file without a name, in TMPDIR. */
+struct error *file_create_scratch(int *out_fd);
+
 /* On failure `errno` says why. */
 bool file_write_all(int fd, const void *bytes, size_t size);
 

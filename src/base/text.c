@@ -153,3 +153,10 @@ void text_append_folded(GString *out, const char *raw, size_t width)
 	}
 	g_string_append_c(out, '\n');
 }
+
+const char *text_windows_base_name(const char *path)
+{
+	const char *backslash = strrchr(path, '\\');
+
+	return text_base_name(backslash ? backslash + 1 : path);
+}

@@ -37,3 +37,6 @@ char *text_hex(const uint8_t *bytes, size_t size);
 
 /* The part of `path` after its last slash, in place. */
 const char *text_base_name(const char *path);
+
+/* The same after its last slash or backslash. */
+const char *text_windows_base_name(const char *path);

@@ -90,7 +90,8 @@ CODE_ACCESSOR(path, paths)
 
 static inline bool code_module_is_kernel(const struct code_module *module)
 {
-	return module->kind == MODULE_KERNEL || module->kind == MODULE_HIDDEN_KERNEL;
+	return module->kind == MODULE_KERNEL || module->kind == MODULE_HIDDEN_KERNEL ||
+	       module->kind == MODULE_WINDOWS_KERNEL;
 }
 
 static inline struct code_frame *code_leaf(const struct code *code, int64_t stack)

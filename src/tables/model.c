@@ -61,6 +61,7 @@ void model_free(struct model *model)
 	g_clear_pointer(&model->code, code_free);
 	g_clear_pointer(&model->actors, actors_free);
 	g_clear_pointer(&model->logged, logged_free);
+	g_free(model->archive);
 	g_strfreev(model->symbol_folders);
 	g_clear_pointer(&model->string_ids, g_array_unref);
 	string_pool_free(model->strings);

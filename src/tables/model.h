@@ -15,6 +15,7 @@ struct model {
 	struct trace *trace;
 	struct string_pool *strings; /* all text; it may be any bytes but NUL */
 	GArray *string_ids;	     /* the pool's id for each of the trace's */
+	char *archive;		     /* the path of the zip that the trace was in, or NULL */
 	char **symbol_folders;
 	/* Each is made when a table first needs it. */
 	struct code *code;

@@ -144,6 +144,9 @@ enum module_kind {
 	MODULE_KERNEL = 2,	  /* addresses count from the start of its code */
 	MODULE_HIDDEN_KERNEL = 3, /* the kernel hid its addresses, so all are 0 */
 	MODULE_JIT = 4,		  /* code in no file; addresses are the process's own */
+	/* Addresses count from the image's base. The build id is its PDB's "NAME/GUIDAGE". */
+	MODULE_WINDOWS = 5,
+	MODULE_WINDOWS_KERNEL = 6,
 };
 
 /* The first stack ids are the roots of the prefix tree: each says how a user stack's walk ended. */

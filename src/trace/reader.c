@@ -1,7 +1,5 @@
 #include "trace/reader.h"
 
-#include <errno.h>
-
 #include "base/files.h"
 #include "base/sorted.h"
 #include "trace/directory.h"
@@ -160,19 +158,9 @@ struct error *trace_open_bytes(GBytes *bytes, enum trace_check check, struct tra
 
 struct error *trace_open(const char *path, enum trace_check check, struct trace **out)
 {
-	AUTO_FD fd = file_open_regular(path);
-	g_autoptr(GError) failure = NULL;
+	g_autoptr(GBytes) bytes = NULL;
 
-	if (fd < 0 && errno == EINVAL)
-		return error_new(ERROR_FAILED, "%s is not a regular file; save it to one", path);
-	if (fd < 0)
-		return error_from_errno("cannot open %s", path);
-	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, &failure);
-
-	if (!file)
-		return error_new(ERROR_FAILED, "%s: %s", path, failure->message);
-	g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-
+	TRY(file_map_path(path, &bytes));
 	return error_wrap(trace_open_bytes(bytes, check, out), "%s", path);
 }
 

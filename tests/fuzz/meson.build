@@ -1,0 +1,5 @@
+# `./dev fuzz` builds these, with clang.
+foreach name : []
+  executable(name, name + '.c', dependencies: core, link_args: '-fsanitize=fuzzer',
+             build_by_default: false)
+endforeach
