@@ -19,3 +19,9 @@ const char *symbol_file_id(const struct symbol_file *file);
  * is always one level, whose function is NULL if the address is in none.
  */
 void symbol_file_find(struct symbol_file *file, uint64_t address, struct symbol *symbol);
+
+/*
+ * The first damage that was read past, or NULL. Parts are read as look-ups need them, so ask after
+ * those. A look-up changes `file`: one thread at a time.
+ */
+const char *symbol_file_warning(const struct symbol_file *file);
