@@ -1,3 +1,6 @@
+# It is built with the unit tests, for the Python tests of symbol files.
+look_up = executable('look-up', '../tools/look_up.c', dependencies: core, build_by_default: false)
+
 executable('unit-tests',
   files(
     'harness.c',
@@ -12,5 +15,6 @@ executable('unit-tests',
     'test_unwind.c',
   ),
   dependencies: core,
+  link_depends: look_up,
   build_by_default: false,
 )
