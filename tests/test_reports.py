@@ -100,7 +100,10 @@ def test_mistakes_name_their_cause(split):
         ("report missing", 1, "No such file"),
         ("info .", 1, "directory"),
     ]:
-        [line] = split.run("xlens", *arguments.split(), status=status).stderr.splitlines()
-        assert words in line
+        result = split.run("xlens", *arguments.split(), status=status)
+        # Any real recording may have cut stacks or lost events to warn of.
+        *warnings, last = result.stderr.splitlines()
+        assert all(line.startswith("xlens: warning: ") for line in warnings)
+        assert last.startswith("xlens: error: ") and words in last
     assert (split.folder / "trace.xlens").read_bytes() == before
     assert (split.folder / "split").stat().st_size > 0
