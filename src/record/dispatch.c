@@ -74,6 +74,11 @@ struct stacks *dispatch_stacks(struct dispatch *dispatch)
 	return dispatch->stacks;
 }
 
+struct kernel_frames *dispatch_kernel_frames(struct dispatch *dispatch)
+{
+	return dispatch->kernel;
+}
+
 void dispatch_begin(struct dispatch *dispatch, int64_t start_ns)
 {
 	if (dispatch->options->flags.events & FLAG_POWER)

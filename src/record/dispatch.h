@@ -4,6 +4,7 @@
 #include "record/naming/namer.h"
 #include "record/processes/processes.h"
 #include "record/sources/probes.h"
+#include "record/stacks/kernel_frames.h"
 
 struct dispatch;
 
@@ -24,6 +25,7 @@ struct dispatch_news {
 struct dispatch_news *dispatch_news(struct dispatch *dispatch);
 
 struct stacks *dispatch_stacks(struct dispatch *dispatch);
+struct kernel_frames *dispatch_kernel_frames(struct dispatch *dispatch);
 
 /* Writes the state of what is reported only when it changes. */
 void dispatch_begin(struct dispatch *dispatch, int64_t start_ns);

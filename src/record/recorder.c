@@ -174,6 +174,7 @@ void recorder_read(struct recorder *recorder)
 		recorder->needs_census |= !!(recorder->options->flags.events & FLAG_CSWITCH);
 	read_changes(recorder);
 	names_drain(recorder->names);
+	kernel_frames_catch_up(dispatch_kernel_frames(recorder->dispatch), false);
 	/* Before the events around a gap, so that no prefix of the file has those without it. */
 	recorder->has_gap = losses_write_gaps(recorder->losses);
 	recorder->needs_census |= recorder->has_gap;
@@ -510,6 +511,7 @@ void recorder_catch_up_names(struct recorder *recorder)
 {
 	processes_catch_up(recorder->processes);
 	namer_catch_up(recorder->namer);
+	kernel_frames_catch_up(dispatch_kernel_frames(recorder->dispatch), true);
 }
 
 void recorder_finish(struct recorder *recorder)
@@ -536,6 +538,7 @@ void recorder_finish(struct recorder *recorder)
 	/* So that a kill during the wait for names loses no event. A failure shows at the close. */
 	error_free(trace_writer_flush(recorder->writer));
 	namer_finish(recorder->namer);
+	kernel_frames_catch_up(dispatch_kernel_frames(recorder->dispatch), true);
 	recorder->read_ns = end_ns;
 }
 

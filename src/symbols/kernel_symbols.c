@@ -129,6 +129,24 @@ bool kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address,
 	return true;
 }
 
+bool kernel_symbols_find_module(const struct kernel_symbols *symbols, uint64_t address,
+				struct kernel_place *place)
+{
+	const struct kernel_module *module, *nearest = NULL;
+	GHashTableIter each;
+
+	/* From Linux 6.4 a size includes data that lies elsewhere, so ranges can overlap. */
+	g_hash_table_iter_init(&each, symbols->modules);
+	while (g_hash_table_iter_next(&each, NULL, (void **)&module))
+		if (module->start <= address && address < module->end &&
+		    (!nearest || module->start > nearest->start))
+			nearest = module;
+	if (nearest)
+		*place = (struct kernel_place){ .module = nearest->name,
+						.address = address - nearest->start };
+	return nearest;
+}
+
 uint64_t kernel_symbols_address_of(const struct kernel_symbols *symbols, const char *function)
 {
 	for (unsigned i = 0; i < symbols->symbols->len; i++) {

@@ -28,5 +28,9 @@ bool kernel_symbols_are_hidden(const struct kernel_symbols *symbols);
 bool kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address,
 			 struct kernel_place *place);
 
+/* From the list of modules alone, so the place has no function. */
+bool kernel_symbols_find_module(const struct kernel_symbols *symbols, uint64_t address,
+				struct kernel_place *place);
+
 /* Where a function starts, or 0. It searches them all. */
 uint64_t kernel_symbols_address_of(const struct kernel_symbols *symbols, const char *function);

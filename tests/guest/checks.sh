@@ -30,7 +30,7 @@ insmod /dummy.ko
 ip address add 192.0.2.1/24 dev dummy0
 ip link set dummy0 up
 flood 3000
-# The new module has the recorder read the kernel's symbols again, which takes seconds here.
+# A flush waits for the new module's symbols, which take seconds to read here.
 until xlens xperf -flush system; do :; done
 stacks signal 1
 /merged/layered 400

@@ -44,6 +44,23 @@ TEST(kernel_addresses_are_relative, "/symbols/kernel")
 	g_assert_false(kernel_symbols_find(symbols, 0xffffffffc0005000, &place));
 }
 
+TEST(a_module_is_found_without_its_symbols, "/symbols/kernel-module")
+{
+	AUTO(kernel_symbols) *symbols =
+		kernel_symbols_parse(NULL, g_strdup("dummy 4096 0 - Loading 0xffffffffc0003000\n"
+						    "wide 16384 0 - Live 0xffffffffc0001000\n"));
+	struct kernel_place place;
+
+	g_assert_true(kernel_symbols_find_module(symbols, 0xffffffffc0003050, &place));
+	g_assert_cmpstr(place.module, ==, "dummy");
+	g_assert_null(place.function);
+	g_assert_cmphex(place.address, ==, 0x50);
+	g_assert_true(kernel_symbols_find_module(symbols, 0xffffffffc0002fff, &place));
+	g_assert_cmpstr(place.module, ==, "wide");
+	g_assert_false(kernel_symbols_find_module(symbols, 0xffffffffc0000fff, &place));
+	g_assert_false(kernel_symbols_find_module(symbols, 0xffffffffc0005000, &place));
+}
+
 TEST(zero_addresses_mean_hidden, "/symbols/hidden-kernel")
 {
 	AUTO(kernel_symbols) *symbols = kernel_symbols_parse(

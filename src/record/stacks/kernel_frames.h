@@ -1,4 +1,7 @@
-/* Kernel addresses as frames of the trace. They are named at once, and KASLR's offset taken out. */
+/*
+ * Kernel addresses as frames of the trace, with KASLR's offset taken out. They are named at once,
+ * unless their module is so new that its symbols are still being read.
+ */
 #pragma once
 
 #include <linux/types.h>
@@ -20,5 +23,8 @@ uint32_t kernel_frames_id(struct kernel_frames *frames, uint64_t address, bool i
 size_t kernel_frames_list(struct kernel_frames *frames, const __u64 *addresses, size_t count,
 			  bool starts_at_return, uint32_t *ids);
 
-/* Valid until the next frame is asked for. */
+/* Takes in the symbols of new code, if they have been read, and names the frames that waited. */
+void kernel_frames_catch_up(struct kernel_frames *frames, bool may_wait);
+
+/* Valid until the next catch-up. */
 const struct kernel_symbols *kernel_frames_symbols(const struct kernel_frames *frames);
