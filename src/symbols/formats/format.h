@@ -23,6 +23,7 @@ struct symbol_format {
 };
 
 extern const struct symbol_format breakpad_format;
+extern const struct symbol_format pdb_format;
 
 /* `warning` is a literal. */
 static inline void symbol_file_warn(struct symbol_file *file, const char *warning)

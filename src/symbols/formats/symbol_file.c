@@ -1,6 +1,6 @@
 #include "symbols/formats/format.h"
 
-static const struct symbol_format *const formats[] = { &breakpad_format };
+static const struct symbol_format *const formats[] = { &pdb_format, &breakpad_format };
 
 /* What servers and people hand over in place of symbols. Case is ignored. */
 static const struct {

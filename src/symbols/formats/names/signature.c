@@ -59,8 +59,10 @@ static char *find_parameters(char *text)
 	}
 	size_t word = strlen("operator");
 	bool is_call_operator = (size_t)(at - text) >= word && is_operator(text, at - word);
+	/* As in `operator void (*)(int)`. */
+	bool ends_pointer_type = at - text > 1 && at[-1] == ')' && strchr("*&", at[-2]);
 
-	return at == text || is_call_operator ? NULL : at;
+	return at == text || is_call_operator || ends_pointer_type ? NULL : at;
 }
 
 /* The last character of the operator whose word starts at `at`, so that it counts as no bracket. */
