@@ -12,6 +12,7 @@ enum error_kind {
 	ERROR_DENIED,
 	ERROR_EXISTS,
 	ERROR_NOT_FOUND,
+	ERROR_DAMAGED, /* what came before the damage may be of use */
 };
 
 struct error {

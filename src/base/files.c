@@ -106,14 +106,19 @@ struct error *file_map(int fd, GBytes **out)
 	return NULL;
 }
 
+struct error *file_open_to_read(const char *path, int *out_fd)
+{
+	*out_fd = file_open_regular(path);
+	if (*out_fd < 0 && errno == EINVAL)
+		return error_new(ERROR_FAILED, "%s is not a regular file; save it to one", path);
+	return *out_fd < 0 ? error_from_errno("cannot open %s", path) : NULL;
+}
+
 struct error *file_map_path(const char *path, GBytes **out)
 {
-	AUTO_FD fd = file_open_regular(path);
+	AUTO_FD fd = -1;
 
-	if (fd < 0 && errno == EINVAL)
-		return error_new(ERROR_FAILED, "%s is not a regular file; save it to one", path);
-	if (fd < 0)
-		return error_from_errno("cannot open %s", path);
+	TRY(file_open_to_read(path, &fd));
 	return error_wrap(file_map(fd, out), "%s", path);
 }
 

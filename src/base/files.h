@@ -27,6 +27,9 @@ struct error *file_read_limited(const char *path, unsigned most_mb, GBytes **out
 /* The same as UTF-8 text, without its byte-order mark. */
 struct error *file_read_document(const char *path, unsigned most_mb, char **out);
 
+/* As file_open_regular(), for a file that the user named. */
+struct error *file_open_to_read(const char *path, int *out_fd);
+
 /* The whole of a regular file, mapped. `fd` can then be closed. */
 struct error *file_map(int fd, GBytes **out);
 struct error *file_map_path(const char *path, GBytes **out);

@@ -31,6 +31,18 @@ struct guid_text guid_format(struct guid guid)
 	return out;
 }
 
+char *guid_symbol_id(struct guid guid, uint32_t age)
+{
+	struct guid_text text = guid_format(guid);
+	GString *id = g_string_sized_new(sizeof(text) + 2 * sizeof(age));
+
+	for (const char *at = text.text; *at; at++)
+		if (*at != '-')
+			g_string_append_c(id, g_ascii_toupper(*at));
+	g_string_append_printf(id, "%X", age);
+	return g_string_free(id, false);
+}
+
 /* The SHA-1 of a fixed prefix and the name, in capitals and big-endian UTF-16, marked version 5. */
 struct guid guid_of_name(const char *name)
 {

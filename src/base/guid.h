@@ -19,6 +19,9 @@ bool guid_parse(const char *text, struct guid *out);
 
 struct guid_text guid_format(struct guid guid);
 
+/* As a symbol store names a build: in capitals, without dashes, and then its age. */
+char *guid_symbol_id(struct guid guid, uint32_t age);
+
 /* The one that TraceLogging and .NET's EventSource give a provider of that name. */
 struct guid guid_of_name(const char *name);
 

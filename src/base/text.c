@@ -106,6 +106,33 @@ bool text_to_number(const char *text, uint64_t most, uint64_t *number)
 					  number, NULL);
 }
 
+size_t text_utf16_bytes(const uint8_t *bytes, size_t size)
+{
+	size_t length = 0;
+
+	while (length + 2 <= size && (bytes[length] || bytes[length + 1]))
+		length += 2;
+	return length;
+}
+
+void text_append_utf16(GString *out, struct cursor in)
+{
+	for (gunichar unit; cursor_left(&in) >= 2 && (unit = cursor_le16(&in));) {
+		if (unit < 0x80) {
+			g_string_append_c(out, (char)unit);
+			continue;
+		}
+		struct cursor ahead = in;
+		gunichar low = cursor_le16(&ahead);
+
+		if (unit >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
+			unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
+			in = ahead;
+		}
+		g_string_append_unichar(out, g_unichar_validate(unit) ? unit : 0xfffd);
+	}
+}
+
 char *text_hex(const uint8_t *bytes, size_t size)
 {
 	GString *out = g_string_sized_new(size * 2);

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/cursor.h"
+
 static inline bool text_equal_nocase(const char *a, const char *b)
 {
 	return g_ascii_strcasecmp(a, b) == 0;
@@ -32,6 +34,12 @@ void text_write_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Decimal, or hexadecimal after 0x. False unless that is all of `text`, and at most `most`. */
 bool text_to_number(const char *text, uint64_t most, uint64_t *number);
+
+/* Of UTF-16 before its NUL, or before the end of `size` bytes. */
+size_t text_utf16_bytes(const uint8_t *bytes, size_t size);
+
+/* Up to any NUL. Windows allows halves of surrogate pairs, for which GLib would refuse it all. */
+void text_append_utf16(GString *out, struct cursor in);
 
 char *text_hex(const uint8_t *bytes, size_t size);
 

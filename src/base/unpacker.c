@@ -48,7 +48,7 @@ bool unpacker_knows(GBytes *bytes)
 
 static struct error *damage(struct unpacker *unpacker)
 {
-	return error_new(ERROR_FAILED, "cannot unpack it: %s",
+	return error_new(ERROR_DAMAGED, "cannot unpack it: %s",
 			 lib.archive_error_string(unpacker->archive) ?: "it is damaged");
 }
 
@@ -96,7 +96,7 @@ const char *unpacker_next(struct unpacker *unpacker)
 	return name;
 }
 
-static struct error *copy_member(struct unpacker *unpacker, int fd)
+struct error *unpacker_extract(struct unpacker *unpacker, int fd)
 {
 	uint64_t most_bytes =
 		MAX(EXPANSION_ALLOWANCE, MOST_EXPANSION * g_bytes_get_size(unpacker->bytes));
@@ -121,7 +121,7 @@ struct error *unpacker_read(struct unpacker *unpacker, GBytes **out)
 	AUTO_FD fd = -1;
 
 	TRY(file_create_scratch(&fd));
-	AUTO(error) *error = copy_member(unpacker, fd);
+	AUTO(error) *error = unpacker_extract(unpacker, fd);
 
 	TRY(file_map(fd, out));
 	return take(error);

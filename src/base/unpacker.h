@@ -16,8 +16,8 @@ DEFINE_AUTO(unpacker)
 /* Moves to the next file. Its name, without folders, lasts until the next call; NULL at the end. */
 const char *unpacker_next(struct unpacker *unpacker);
 
-/*
- * That file, in a scratch file that is mapped. If it is damaged, `out` is what came before the
- * damage. A file of over 256 MB and 500 times the archive's size is refused.
- */
+/* Writes that file. One of over 256 MB and 500 times the archive's size is refused. */
+struct error *unpacker_extract(struct unpacker *unpacker, int fd);
+
+/* The same into a scratch file, which is mapped. If it is damaged, `out` is what came before. */
 struct error *unpacker_read(struct unpacker *unpacker, GBytes **out);

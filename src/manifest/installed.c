@@ -154,18 +154,8 @@ const struct schema *known_providers_find(struct known_providers *known, const c
 
 struct event_type *known_providers_complete(struct known_providers *known, struct event_type *type)
 {
-	const struct schema *schema =
-		type->is_opaque ? known_providers_find(known, guid_format(type->guid).text) : NULL;
-	const struct event_type *described = schema ? schema_find_event(schema, type) : NULL;
+	bool lacks_name = g_str_equal(type->provider, guid_format(type->guid).text);
 
-	if (!described)
-		return type;
-	g_autofree char *text = event_type_format(described);
-	struct event_type *complete = event_type_parse(text);
-
-	complete->version = type->version;
-	complete->level = type->level;
-	complete->keywords = type->keywords;
-	event_type_free(type);
-	return complete;
+	return type->is_opaque || lacks_name ? schemas_complete(known_providers_list(known), type)
+					     : type;
 }

@@ -31,5 +31,5 @@ const GPtrArray *known_providers_list(struct known_providers *known);
 /* By its GUID, or its name in any case; or NULL. */
 const struct schema *known_providers_find(struct known_providers *known, const char *name);
 
-/* Takes `type`. If that is opaque and its provider describes it, returns that description. */
+/* As schemas_complete(). */
 struct event_type *known_providers_complete(struct known_providers *known, struct event_type *type);

@@ -217,15 +217,13 @@ static struct error *read_providers(struct reading *reading, const struct elemen
 	return NULL;
 }
 
-struct error *manifest_read(const char *path, GPtrArray *schemas)
+struct error *manifest_parse(const char *path, GBytes *bytes, GPtrArray *schemas)
 {
 	g_autoptr(GHashTable) strings = g_hash_table_new(g_str_hash, g_str_equal);
 	struct reading reading = { path, strings };
-	g_autoptr(GBytes) bytes = NULL;
 	AUTO(element) *root = NULL;
 	unsigned before = schemas->len;
 
-	TRY(file_read_limited(path, LARGEST_MANIFEST_MB, &bytes));
 	TRY(xml_parse(path, bytes, &root));
 	index_strings(root, false, strings);
 	TRY(read_providers(&reading, root, schemas));
@@ -234,6 +232,14 @@ struct error *manifest_read(const char *path, GPtrArray *schemas)
 			&reading, root,
 			"it has no <provider> inside <events>, so it is no manifest of events");
 	return NULL;
+}
+
+struct error *manifest_read(const char *path, GPtrArray *schemas)
+{
+	g_autoptr(GBytes) bytes = NULL;
+
+	TRY(file_read_limited(path, LARGEST_MANIFEST_MB, &bytes));
+	return manifest_parse(path, bytes, schemas);
 }
 
 bool path_is_mof(const char *path)

@@ -12,6 +12,9 @@ enum {
 struct error *manifest_read(const char *path, GPtrArray *schemas);
 struct error *mof_read(const char *path, GPtrArray *schemas);
 
+/* A manifest that is in no file; `path` is only for the error. */
+struct error *manifest_parse(const char *path, GBytes *bytes, GPtrArray *schemas);
+
 bool path_is_mof(const char *path);
 
 /* The one or the other, by the file's name. */

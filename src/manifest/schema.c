@@ -94,7 +94,7 @@ const char *standard_name_of(enum name_kind kind, uint64_t value)
 }
 
 /* A MOF class without a version, which is kept as 255, describes every one that has no class. */
-const struct event_type *schema_find_event(const struct schema *schema,
+static const struct event_type *find_event(const struct schema *schema,
 					   const struct event_type *opaque)
 {
 	bool is_classic = !guid_is_zero(opaque->class_guid);
@@ -111,4 +111,32 @@ const struct event_type *schema_find_event(const struct schema *schema,
 		any_version = is_classic && type->version == UINT8_MAX ? type : any_version;
 	}
 	return any_version;
+}
+
+struct event_type *schemas_complete(const GPtrArray *schemas, struct event_type *type)
+{
+	/* A classic record in a Windows trace names its class alone, not its provider. */
+	bool is_of_any = guid_equal(type->class_guid, type->guid);
+
+	for (unsigned i = 0; i < schemas->len; i++) {
+		const struct schema *schema = schemas->pdata[i];
+		bool is_its_own = guid_equal(schema->guid, type->guid);
+		const struct event_type *described = type->is_opaque && (is_its_own || is_of_any)
+							     ? find_event(schema, type)
+							     : NULL;
+
+		if (is_its_own && g_str_equal(type->provider, guid_format(type->guid).text))
+			type->provider = event_type_keep(type, schema->name);
+		if (!described)
+			continue;
+		struct event_type *complete = event_type_copy(described);
+
+		complete->version = type->version;
+		complete->level = type->level;
+		complete->keywords = type->keywords;
+		complete->has_short_pointers = type->has_short_pointers;
+		event_type_free(type);
+		return complete;
+	}
+	return type;
 }

@@ -52,6 +52,8 @@ const struct named_number *schema_find_name(const struct schema *schema, enum na
 /* Of a standard level or opcode, with its "win:"; or "". */
 const char *standard_name_of(enum name_kind kind, uint64_t value);
 
-/* The description of an opaque event, or NULL. */
-const struct event_type *schema_find_event(const struct schema *schema,
-					   const struct event_type *opaque);
+/*
+ * Takes `type`. If that is opaque and one of `schemas` describes it, returns that description.
+ * Otherwise it may at least get a provider's name in place of a GUID.
+ */
+struct event_type *schemas_complete(const GPtrArray *schemas, struct event_type *type);

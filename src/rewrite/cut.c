@@ -104,6 +104,10 @@ static bool narrow_to_processes(const struct cut *cut, struct event *event)
 	case EVENT_DISK_IO:
 		time_ns -= CLAMP(values[TRANSFER_CAUSE_AGE], 0, NS_PER_S * 86400);
 		break;
+	case EVENT_NETWORK_IO:
+		if (values[NETWORK_PID])
+			return is_chosen(cut, true, values[NETWORK_PID], time_ns);
+		break;
 	case EVENT_COUNTER:
 		return !values[COUNTER_PID] || is_chosen(cut, true, values[COUNTER_PID], time_ns);
 	case EVENT_CPU_IDLE:

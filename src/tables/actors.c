@@ -8,7 +8,7 @@ enum {
 };
 
 struct tenure {
-	uint64_t from; /* a time, as tenure_key() gives it */
+	uint64_t from; /* a time, as time_key() gives it */
 	uint32_t index;
 };
 
@@ -18,15 +18,10 @@ struct replay {
 	struct id_map latest_threads; /* by tid: an index in `threads`, plus one */
 };
 
-static uint64_t tenure_key(int64_t time_ns)
-{
-	return (uint64_t)time_ns ^ (UINT64_C(1) << 63);
-}
-
 static void add_tenure(GHashTable *tenures_by_id, uint32_t id, int64_t from_ns, uint32_t index)
 {
 	GArray *tenures = g_hash_table_lookup(tenures_by_id, GUINT_TO_POINTER(id));
-	struct tenure tenure = { tenure_key(from_ns), index };
+	struct tenure tenure = { time_key(from_ns), index };
 
 	if (!tenures) {
 		tenures = g_array_new(false, false, sizeof(tenure));
@@ -44,7 +39,7 @@ static const struct tenure *tenure_at(GHashTable *tenures_by_id, uint32_t id, in
 
 	if (!tenures)
 		return NULL;
-	return sorted_floor(tenures, tenure_key(time_ns)) ?: tenures->data;
+	return sorted_floor(tenures, time_key(time_ns)) ?: tenures->data;
 }
 
 static uint32_t add_actor(struct actors *actors, int64_t from_ns, struct actor actor)
@@ -65,6 +60,20 @@ uint32_t actors_thread_at(struct actors *actors, uint32_t tid, int64_t time_ns)
 										 : UNKNOWN_NAME);
 
 	return add_actor(actors, 0, (struct actor){ 0, tid, tid, name, name });
+}
+
+uint32_t actors_process_at(struct actors *actors, uint32_t pid, int64_t time_ns)
+{
+	uint32_t run = actors_run_at(actors, pid, time_ns);
+	uint32_t index = id_map_get(&actors->whole_processes, run, pid);
+	struct actor actor = { actors_run(actors, run)->process_start_ns, pid,
+			       .process_name = actors_run(actors, run)->name, .run = run };
+
+	if (index)
+		return index;
+	index = g_array_append_val(actors->all, actor)->len - 1;
+	id_map_put(&actors->whole_processes, run, pid, index);
+	return index;
 }
 
 uint32_t actors_named_waker(struct actors *actors, uint32_t name, bool is_interrupt,
@@ -343,5 +352,6 @@ void actors_free(struct actors *actors)
 	g_hash_table_unref(actors->run_tenures);
 	id_map_clear(&actors->named_wakers);
 	id_map_clear(&actors->signallers);
+	id_map_clear(&actors->whole_processes);
 	g_free(actors);
 }

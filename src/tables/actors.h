@@ -61,6 +61,7 @@ struct actors {
 	GHashTable *run_tenures;    /* by pid: which run it was in from when */
 	struct id_map named_wakers;
 	struct id_map signallers;
+	struct id_map whole_processes;
 };
 
 struct actors *actors_load(struct model *model);
@@ -68,6 +69,9 @@ void actors_free(struct actors *actors);
 
 /* An index in `all`. A thread that the trace does not describe gets an actor all the same. */
 uint32_t actors_thread_at(struct actors *actors, uint32_t tid, int64_t time_ns);
+
+/* An actor that is a process, and none of its threads. */
+uint32_t actors_process_at(struct actors *actors, uint32_t pid, int64_t time_ns);
 
 /* An actor for a waker that has only a name. `sender` may be NOBODY. */
 uint32_t actors_named_waker(struct actors *actors, uint32_t name, bool is_interrupt,

@@ -1,5 +1,6 @@
 #include "tables/model.h"
 
+#include "import/open.h"
 #include "tables/actors.h"
 #include "tables/code.h"
 #include "tables/logged/logged.h"
@@ -51,8 +52,9 @@ struct error *model_open(const char *path, enum trace_check check, char *const *
 {
 	struct trace *trace;
 
-	TRY(trace_open(path, check, &trace));
+	TRY(import_open(path, check, &trace));
 	*out = model_new(trace, symbol_folders);
+	(*out)->archive = trace_summary(trace)->is_archived ? g_strdup(path) : NULL;
 	return NULL;
 }
 

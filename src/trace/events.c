@@ -290,6 +290,7 @@ const struct event_schema event_schemas[EVENT_KIND_COUNT] = {
 		[NETWORK_LOCAL_PORT] = { "local_port", FIELD_U32 },
 		[NETWORK_REMOTE_ADDRESS] = { "remote_address", FIELD_STRING },
 		[NETWORK_REMOTE_PORT] = { "remote_port", FIELD_U32 },
+		[NETWORK_PID] = { "pid", FIELD_U32 },
 	} },
 	[EVENT_ALLOCATION] = { "allocation", {
 		IO_FIELDS("op"),

@@ -106,7 +106,7 @@ enum { TRANSFER_DISK = IO_OWN_FIELDS, TRANSFER_OFFSET, TRANSFER_BYTES, TRANSFER_
 enum { FAULT_ADDRESS = IO_OWN_FIELDS, FAULT_FILE, FAULT_OFFSET, FAULT_BYTES };
 enum { CALL_NUMBER = IO_OWN_FIELDS, CALL_RESULT, CALL_ERROR };
 enum { NETWORK_PROTOCOL = IO_OWN_FIELDS, NETWORK_BYTES, NETWORK_LOCAL_ADDRESS, NETWORK_LOCAL_PORT,
-       NETWORK_REMOTE_ADDRESS, NETWORK_REMOTE_PORT };
+       NETWORK_REMOTE_ADDRESS, NETWORK_REMOTE_PORT, NETWORK_PID };
 enum { ALLOCATION_CALL = IO_OWN_FIELDS, ALLOCATION_ADDRESS, ALLOCATION_BYTES };
 enum { COUNTER_PID = 1, COUNTER_NAME, COUNTER_VALUE };
 enum { PAUSE_IS_PAUSED = 1 };
@@ -148,6 +148,11 @@ enum module_kind {
 	MODULE_WINDOWS = 5,
 	MODULE_WINDOWS_KERNEL = 6,
 };
+
+#define JIT_MODULE_NAME "[jit]"
+
+/* A session's `recorder`, if it was converted from an ETL file. */
+#define WINDOWS_RECORDER "Event Tracing for Windows"
 
 /* The first stack ids are the roots of the prefix tree: each says how a user stack's walk ended. */
 enum stack_root {

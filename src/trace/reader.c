@@ -171,12 +171,29 @@ void trace_free(struct trace *trace)
 	g_clear_pointer(&trace->layouts, g_array_unref);
 	g_clear_pointer(&trace->holes, g_array_unref);
 	g_bytes_unref(trace->bytes);
+	g_free((char *)trace->summary.path);
 	g_free(trace);
 }
 
 const struct trace_summary *trace_summary(const struct trace *trace)
 {
 	return &trace->summary;
+}
+
+void trace_set_path(struct trace *trace, const char *path, bool is_archived)
+{
+	g_free((char *)trace->summary.path);
+	trace->summary.path = g_strdup(path);
+	trace->summary.is_archived = is_archived;
+}
+
+void trace_set_source(struct trace *trace, struct trace_source source)
+{
+	trace->summary.source = source;
+	trace->summary.events = source.records;
+	trace->summary.bytes = source.bytes;
+	trace->summary.damaged_chunks = source.damaged_parts;
+	trace->summary.is_complete = source.is_complete;
 }
 
 static void decode_chunk(void *job_pointer, void *work_pointer)

@@ -12,7 +12,22 @@
 
 struct trace;
 
+/* The files of another format that a trace was converted from. */
+struct trace_source {
+	const char *format; /* NULL if there are none */
+	uint64_t records;
+	uint64_t bytes;
+	unsigned damaged_parts;
+	bool is_complete;
+	uint64_t lost_buffers;
+	uint64_t short_records; /* too short for their kind, and so left out */
+	bool is_overwritten;	/* its oldest buffers, by its latest */
+};
+
 struct trace_summary {
+	const char *path; /* if it was given one */
+	bool is_archived; /* then the path is the archive's */
+	struct trace_source source;
 	uint32_t version;
 	uint64_t bytes;
 	uint64_t chunks;
@@ -43,6 +58,11 @@ void trace_free(struct trace *trace);
 DEFINE_AUTO(trace)
 
 const struct trace_summary *trace_summary(const struct trace *trace);
+
+void trace_set_path(struct trace *trace, const char *path, bool is_archived);
+
+/* From then on the summary counts the source's events, bytes and damage. */
+void trace_set_source(struct trace *trace, struct trace_source source);
 
 /*
  * Decodes the chunks of `kind` that overlap `range`, so some events may lie outside it. Damaged

@@ -87,10 +87,11 @@ static uint64_t next_offset(const struct trace_writer *writer)
 static void add_chunk(struct trace_writer *writer, struct chunk chunk, const GByteArray *plain)
 {
 	/* With room for one byte less than the input, compression fails unless it saves space. */
-	g_autofree uint8_t *packed = g_malloc(plain->len);
-	size_t packed_size = ZSTD_compressCCtx(writer->compressor, packed, plain->len - 1,
-					       plain->data, plain->len, COMPRESSION_LEVEL);
-	bool is_packed = !ZSTD_isError(packed_size);
+	g_autofree uint8_t *packed = writer->compressor ? g_malloc(plain->len) : NULL;
+	size_t packed_size = packed ? ZSTD_compressCCtx(writer->compressor, packed, plain->len - 1,
+							plain->data, plain->len, COMPRESSION_LEVEL)
+				    : 0;
+	bool is_packed = packed && !ZSTD_isError(packed_size);
 	const uint8_t *stored = is_packed ? packed : plain->data;
 
 	chunk.plain_size = plain->len;
@@ -513,6 +514,11 @@ void trace_writer_limit(struct trace_writer *writer, uint64_t most_bytes)
 bool trace_writer_is_full(const struct trace_writer *writer)
 {
 	return writer->is_full;
+}
+
+void trace_writer_stop_compressing(struct trace_writer *writer)
+{
+	g_clear_pointer(&writer->compressor, ZSTD_freeCCtx);
 }
 
 void trace_writer_set_keeper(struct trace_writer *writer, struct trace_keeper keeper)

@@ -11,7 +11,6 @@
 #include "record/processes/procfs.h"
 #include "symbols/jit_symbols.h"
 
-#define JIT_MODULE_NAME "[jit]"
 #define LOOK_FOR_MAP_EVERY_NS (50 * NS_PER_MS)
 #define FILE_TIME_SLACK_NS (20 * NS_PER_MS) /* files and /proc both keep coarse times */
 

@@ -1,6 +1,7 @@
 #include "record/storage/rewriting.h"
 
 #include "base/files.h"
+#include "import/open.h"
 #include "record/storage/output.h"
 #include "rewrite/merge.h"
 
@@ -38,18 +39,18 @@ static struct error *commit_durably(struct output *output)
 struct error *rewriting_merge(const char *const *inputs, const char *path, enum missing_names names,
 			      input_warning *warn)
 {
-	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+	g_autoptr(GPtrArray) traces = NULL;
 	AUTO(output) *output = NULL;
 
-	for (; *inputs; inputs++) {
-		struct trace *trace;
+	TRY(import_open_all(inputs, TRACE_CHECK_ALL, &traces));
+	for (unsigned i = 0; i < traces->len;) {
+		const struct trace_summary *summary = trace_summary(traces->pdata[i]);
 
-		TRY(trace_open(*inputs, TRACE_CHECK_ALL, &trace));
-		g_ptr_array_add(traces, trace);
-		rewriting_assess_input(trace, *inputs, warn);
-		if (!trace_summary(trace)->events)
-			g_ptr_array_remove_index(traces,
-						 traces->len - 1); /* it has no time either */
+		rewriting_assess_input(traces->pdata[i], summary->path, warn);
+		if (summary->events)
+			i++;
+		else
+			g_ptr_array_remove_index(traces, i); /* it has no time either */
 	}
 	if (!traces->len)
 		return error_new(ERROR_FAILED, "none of the traces has an event");

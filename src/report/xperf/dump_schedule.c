@@ -3,14 +3,8 @@
 
 #include "report/xperf/dump.h"
 #include "report/xperf/layout.h"
+#include "trace/priority.h"
 #include "trace/reasons.h"
-
-enum {
-	LINUX_REAL_TIME_PRIORITIES = 100, /* below this; lower is more urgent */
-	LINUX_NORMAL_PRIORITY = 120,
-	WINDOWS_NORMAL_PRIORITY = 8,
-	WINDOWS_HIGHEST_PRIORITY = 31,
-};
 
 static const struct {
 	const char *ours;
@@ -40,14 +34,9 @@ static const char *windows_reason(const char *reason)
 	return "UserRequest";
 }
 
-/* Nice values become 1 to 15, real-time priorities 16 to 31, and what is not traced 0. */
 static int64_t windows_priority(int64_t tid, int64_t priority)
 {
-	if (!tid || tid == OUTSIDE_PID)
-		return 0;
-	if (priority < LINUX_REAL_TIME_PRIORITIES)
-		return WINDOWS_HIGHEST_PRIORITY - priority * 16 / LINUX_REAL_TIME_PRIORITIES;
-	return MAX(WINDOWS_NORMAL_PRIORITY + (LINUX_NORMAL_PRIORITY - priority) * 3 / 8, 1);
+	return !tid || tid == OUTSIDE_PID ? 0 : priority_for_windows(priority);
 }
 
 static int64_t known_us(const struct rows *rows, size_t row, const char *column)

@@ -1,5 +1,6 @@
 /* The tables whose rows are calls: on files, on sockets, on memory, and of any kind. */
 #include "base/id_map.h"
+#include "tables/actors.h"
 #include "tables/io/io_table.h"
 
 enum {
@@ -75,11 +76,25 @@ static void fill_system_calls(struct table *table, struct time_range range)
 	io_table_fill(table, EVENT_SYSTEM_CALL, range);
 }
 
+/* A row has a pid only if its thread is not known. */
+static void resolve_threadless(struct table *table)
+{
+	for (size_t row = 0; row < table->row_count; row++) {
+		uint32_t pid = (uint32_t)vector_get(&table->vectors[NETWORK_PID], row);
+
+		if (pid)
+			vector_set(&table->vectors[IO_TID], row,
+				   actors_process_at(table->model->actors, pid,
+						     vector_get(&table->vectors[EVENT_TIME], row)));
+	}
+}
+
 static void fill_network(struct table *table, struct time_range range)
 {
 	AUTO_ID_MAP endpoints = { 0 };
 
 	io_table_fill(table, EVENT_NETWORK_IO, range);
+	resolve_threadless(table);
 	table->vectors[ENDPOINT] = vector_new(table->row_count, false);
 	for (size_t row = 0; row < table->row_count; row++) {
 		int64_t address = vector_get(&table->vectors[NETWORK_REMOTE_ADDRESS], row);

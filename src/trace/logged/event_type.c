@@ -151,6 +151,7 @@ static void parse_line(struct event_type *type, const char *const *words)
 		*texts[index_in(text_keys, words[0])] = event_type_keep(type, words[1]);
 	} else {
 		type->is_opaque |= g_str_equal(words[0], "opaque");
+		type->has_short_pointers |= g_str_equal(words[0], "32-bit");
 	}
 }
 
@@ -239,6 +240,8 @@ void event_type_append_layout(const struct event_type *type, GString *out)
 		append_text(out, "class", guid_format(type->class_guid).text);
 	if (type->is_opaque)
 		g_string_append(out, "opaque\n");
+	if (type->has_short_pointers)
+		g_string_append(out, "32-bit\n");
 	for (unsigned i = 0; i < type->fields->len; i++)
 		append_field(out, event_type_field(type, i));
 }
@@ -252,6 +255,13 @@ char *event_type_format(const struct event_type *type)
 			type->version, type->level, type->opcode, type->task, type->keywords);
 	event_type_append_layout(type, out);
 	return g_string_free(out, false);
+}
+
+struct event_type *event_type_copy(const struct event_type *type)
+{
+	g_autofree char *text = event_type_format(type);
+
+	return event_type_parse(text);
 }
 
 char *event_type_title(const struct event_type *type)

@@ -90,9 +90,10 @@ struct event_type {
 	char *task_name;
 	char *opcode_name;
 	char *channel;
-	char *message;		/* in which %1 stands for the first field */
-	struct guid class_guid; /* of a classic event, whose opcode is its type */
-	bool is_opaque;		/* only a manifest or a MOF class knows its fields */
+	char *message;		 /* in which %1 stands for the first field */
+	struct guid class_guid;	 /* of a classic event, whose opcode is its type */
+	bool is_opaque;		 /* only a manifest or a MOF class knows its fields */
+	bool has_short_pointers; /* a 32-bit program logged it */
 	GArray *fields;
 };
 
@@ -114,6 +115,7 @@ void event_field_add_name(struct event_type *type, struct event_field *field, ui
 struct event_type *event_type_parse(const char *text);
 
 char *event_type_format(const struct event_type *type);
+struct event_type *event_type_copy(const struct event_type *type);
 
 /* The part of that after the lines `provider` and `event`. */
 void event_type_append_layout(const struct event_type *type, GString *out);

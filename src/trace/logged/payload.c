@@ -1,5 +1,7 @@
 #include "trace/logged/payload.h"
 
+#include "base/text.h"
+
 enum {
 	MOST_VALUES = 1 << 17, /* values that take no bytes could otherwise be billions */
 	SID_HEADER_BYTES = 8,
@@ -50,10 +52,8 @@ static uint64_t read_extent(struct decoder *decoder, struct extent extent)
 static struct cursor read_terminated(struct cursor *in, unsigned unit)
 {
 	size_t left = cursor_left(in);
-	size_t size = unit == 1 && left ? strnlen((const char *)in->at, left) : 0;
-
-	while (unit == 2 && size + 2 <= left && (in->at[size] || in->at[size + 1]))
-		size += 2;
+	size_t size = unit == 1 && left ? strnlen((const char *)in->at, left)
+					: text_utf16_bytes(in->at, left);
 	struct cursor text = cursor_slice(in, size);
 
 	cursor_bytes(in, left ? MIN(unit, left - size) : 1);
@@ -65,6 +65,8 @@ static struct cursor read_simple(struct decoder *decoder, const struct event_fie
 	struct cursor *in = &decoder->in;
 	unsigned unit = field->type == VALUE_WIDE_STRING ? 2 : 1;
 
+	if (field->type == VALUE_POINTER && decoder->type->has_short_pointers)
+		return cursor_slice(in, sizeof(uint32_t));
 	if (value_type_width(field->type))
 		return cursor_slice(in, value_type_width(field->type));
 	if (field->type == VALUE_SID) /* its second byte counts its parts */

@@ -133,20 +133,6 @@ static bool append_formatted(GString *out, const struct value *value)
 	}
 }
 
-static void append_wide(GString *out, struct cursor in)
-{
-	for (gunichar unit; cursor_left(&in) >= 2 && (unit = cursor_le16(&in));) {
-		struct cursor ahead = in;
-		gunichar low = cursor_le16(&ahead);
-
-		if (unit >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
-			unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
-			in = ahead;
-		}
-		g_string_append_unichar(out, g_unichar_validate(unit) ? unit : 0xfffd);
-	}
-}
-
 static void append_system_time(GString *out, struct cursor in)
 {
 	unsigned parts[8]; /* the third is the weekday */
@@ -201,7 +187,7 @@ static void append_simple(GString *out, const struct value *value)
 					    (gssize)strnlen((const char *)in.at, cursor_left(&in)));
 		break;
 	case VALUE_WIDE_STRING:
-		append_wide(out, in);
+		text_append_utf16(out, in);
 		break;
 	case VALUE_BYTES:
 		g_string_append(out, made = text_hex(in.at, cursor_left(&in)));

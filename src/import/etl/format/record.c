@@ -1,0 +1,292 @@
+#include "import/etl/format/record.h"
+
+#include "base/text.h"
+
+enum {
+	MARKER_OF_EVENT = 0xc0,
+	MARKER_OF_MESSAGE = 0x90,
+	MODERN_HEADER_SIZE = 80,
+	OPCODE_SWITCH_BATCH = 37,
+};
+
+enum {
+	MODERN_HAS_ITEMS = 0x01,
+	MODERN_IS_ONE_STRING = 0x04,
+};
+
+enum {
+	ITEM_RELATED_ACTIVITY = 1,
+	ITEM_STACK_32 = 5,
+	ITEM_STACK_64 = 6,
+	ITEM_SCHEMA = 11,
+	ITEM_TRAITS = 12,
+};
+
+enum {
+	MESSAGE_HAS_SEQUENCE = 0x01,
+	MESSAGE_HAS_GUID = 0x02,
+	MESSAGE_HAS_COMPONENT = 0x04,
+	MESSAGE_HAS_TIME = 0x08 | 0x10,
+	MESSAGE_HAS_THREAD = 0x20,
+	MESSAGE_IS_32_BIT = 0x40,
+};
+
+/* By a header's third byte. */
+static const struct kind {
+	uint8_t header_bytes;
+	uint8_t pointer_bytes;
+	uint8_t form;
+} kinds[UINT8_MAX + 1] = {
+	[1] = { 32, 4, FORM_KERNEL },	[2] = { 32, 8, FORM_KERNEL },
+	[3] = { 24, 4, FORM_KERNEL },	[4] = { 24, 8, FORM_KERNEL },
+	[16] = { 16, 4, FORM_KERNEL },	[17] = { 16, 8, FORM_KERNEL },
+	[10] = { 48, 4, FORM_CLASSIC }, [20] = { 48, 8, FORM_CLASSIC },
+	[11] = { 72, 4, FORM_CLASSIC }, [21] = { 72, 8, FORM_CLASSIC },
+	[18] = { 80, 4, FORM_MODERN },	[19] = { 80, 8, FORM_MODERN },
+};
+
+struct guid etl_read_guid(struct cursor *in)
+{
+	const uint8_t *bytes = cursor_bytes(in, sizeof(struct guid));
+	struct guid guid = { 0 };
+
+	if (bytes)
+		memcpy(&guid, bytes, sizeof(guid));
+	return guid;
+}
+
+struct cursor etl_read_wide(struct cursor *in)
+{
+	size_t size = text_utf16_bytes(in->at, cursor_left(in));
+	struct cursor text = cursor_slice(in, size);
+
+	cursor_bytes(in, MIN(cursor_left(in), 2));
+	return text;
+}
+
+char *etl_text_of(struct cursor wide)
+{
+	GString *text = g_string_sized_new(cursor_left(&wide) / 2);
+
+	text_append_utf16(text, wide);
+	return g_string_free(text, false);
+}
+
+static inline void set_time(struct etl_record *record, uint64_t ticks)
+{
+	int64_t time_ns = etl_time_ns(record->file, ticks);
+
+	record->has_wrong_time = time_ns < record->file->plausible.from_ns ||
+				 time_ns > record->file->plausible.to_ns;
+	record->time_ns = record->has_wrong_time ? record->time_ns : time_ns;
+}
+
+static inline uint64_t read_thread_and_time(struct cursor *in, struct etl_record *record)
+{
+	record->tid = cursor_le32(in);
+	record->pid = cursor_le32(in);
+	return cursor_le64(in);
+}
+
+static inline void read_kernel_header(struct cursor in, struct etl_record *record)
+{
+	bool has_thread = cursor_left(&in) > 16;
+
+	record->version = cursor_u8(&in);
+	uint8_t extras = cursor_u8(&in); /* counters, and a PEBS index */
+
+	cursor_le32(&in);
+	record->opcode = cursor_u8(&in);
+	record->group = cursor_u8(&in);
+	uint64_t ticks = has_thread ? read_thread_and_time(&in, record) : cursor_le64(&in);
+
+	cursor_bytes(&record->payload, sizeof(uint64_t) * ((extras & 7) + (extras >> 7)));
+	/* A batch is written when it is full, but belongs where it began. */
+	if (record->group == GROUP_THREAD && record->opcode == OPCODE_SWITCH_BATCH) {
+		in = record->payload;
+		ticks = cursor_le64(&in);
+	}
+	set_time(record, ticks);
+}
+
+static void read_classic_header(struct cursor in, struct etl_record *record)
+{
+	cursor_le32(&in);
+	record->opcode = cursor_u8(&in);
+	cursor_u8(&in);
+	record->version = cursor_le16(&in);
+	set_time(record, read_thread_and_time(&in, record));
+	record->group = etl_group_of_guid(etl_read_guid(&in));
+}
+
+/* Steps over one, and says whether another follows. */
+static inline bool read_item(struct cursor *in, unsigned *type, struct cursor *data)
+{
+	uint16_t size = cursor_le16(in);
+	struct cursor item = cursor_slice(in, MAX(size, 8) - sizeof(size));
+
+	*type = cursor_le16(&item);
+	bool has_next = cursor_le16(&item) & 1;
+
+	*data = cursor_slice(&item, cursor_le16(&item));
+	return has_next;
+}
+
+static inline void read_modern_header(struct cursor in, struct etl_record *record)
+{
+	struct cursor items = record->payload;
+	struct cursor data;
+	unsigned type;
+
+	cursor_le32(&in);
+	bool has_items = cursor_le32(&in) & MODERN_HAS_ITEMS;
+
+	set_time(record, read_thread_and_time(&in, record));
+	while (has_items)
+		has_items = read_item(&items, &type, &data);
+	/* Items that make no sense are shown as part of the payload. */
+	record->payload = items.failed ? record->payload : items;
+}
+
+/* Returns its descriptor. */
+static struct etl_descriptor read_message_header(struct cursor *in, struct etl_record *record)
+{
+	struct etl_descriptor descriptor = { 0 };
+
+	cursor_le32(in);
+	descriptor.id = cursor_le16(in);
+	uint16_t options = cursor_le16(in);
+
+	record->pointer_bytes = options & MESSAGE_IS_32_BIT ? 4 : 8;
+	cursor_bytes(in, options & MESSAGE_HAS_SEQUENCE ? 4 : 0);
+	if (options & MESSAGE_HAS_GUID)
+		descriptor.guid = etl_read_guid(in);
+	else if (options & MESSAGE_HAS_COMPONENT)
+		cursor_le32(in);
+	if (options & MESSAGE_HAS_TIME)
+		set_time(record, cursor_le64(in));
+	if (options & MESSAGE_HAS_THREAD) {
+		record->tid = cursor_le32(in);
+		record->pid = cursor_le32(in);
+	}
+	return descriptor;
+}
+
+bool etl_record_read(struct cursor *in, struct etl_record *record)
+{
+	struct cursor ahead = *in;
+	uint32_t first = cursor_le32(&ahead);
+	bool is_message = first >> 24 == MARKER_OF_MESSAGE;
+	struct kind kind =
+		is_message ? (struct kind){ 8, 8, FORM_MESSAGE } : kinds[first >> 16 & 0xff];
+	uint16_t size = kind.form == FORM_KERNEL ? cursor_le16(&ahead) : (uint16_t)first;
+
+	if (!cursor_left(in) || first == UINT32_MAX)
+		return false;
+	if (!kind.header_bytes || (!is_message && first >> 24 != MARKER_OF_EVENT) ||
+	    size < kind.header_bytes || size > cursor_left(in)) {
+		cursor_fail(in);
+		return false;
+	}
+	*record = (struct etl_record){
+		record->file,
+		record->time_ns,
+		cursor_over(in->at, size),
+		in->at,
+		ETL_NOBODY,
+		ETL_NOBODY,
+		record->cpu,
+		GROUP_PROVIDER,
+		.pointer_bytes = kind.pointer_bytes,
+		.form = kind.form,
+	};
+	cursor_bytes(in, MIN((size + 7U) & ~7U, cursor_left(in)));
+	if (kind.form == FORM_KERNEL)
+		read_kernel_header(cursor_slice(&record->payload, kind.header_bytes), record);
+	else if (kind.form == FORM_MODERN)
+		read_modern_header(cursor_slice(&record->payload, kind.header_bytes), record);
+	else if (kind.form == FORM_CLASSIC)
+		read_classic_header(cursor_slice(&record->payload, kind.header_bytes), record);
+	else
+		read_message_header(&record->payload, record);
+	return true;
+}
+
+void etl_read_descriptor(struct cursor *in, struct etl_descriptor *descriptor)
+{
+	descriptor->id = cursor_le16(in);
+	descriptor->version = cursor_u8(in);
+	descriptor->channel = cursor_u8(in);
+	descriptor->level = cursor_u8(in);
+	descriptor->opcode = cursor_u8(in);
+	descriptor->task = cursor_le16(in);
+	descriptor->keywords = cursor_le64(in);
+}
+
+static struct cursor whole_record(const struct etl_record *record)
+{
+	return cursor_over(record->header, (size_t)(record->payload.end - record->header));
+}
+
+struct etl_descriptor etl_record_descriptor(const struct etl_record *record)
+{
+	struct etl_descriptor descriptor = { .version = (uint8_t)record->version,
+					     .opcode = record->opcode };
+	struct cursor in = whole_record(record);
+
+	if (record->form == FORM_MESSAGE)
+		return read_message_header(&in, &(struct etl_record){ record->file });
+	if (record->form == FORM_KERNEL) {
+		const struct etl_class *class = etl_class_of_group(record->group);
+
+		descriptor.guid = class ? class->guid : descriptor.guid;
+		descriptor.id = (uint16_t)(record->group << 8 | record->opcode);
+		return descriptor;
+	}
+	cursor_bytes(&in, 5);
+	descriptor.level = cursor_u8(&in);
+	cursor_bytes(&in, 18);
+	descriptor.guid = etl_read_guid(&in);
+	if (record->form == FORM_MODERN)
+		etl_read_descriptor(&in, &descriptor);
+	return descriptor;
+}
+
+bool etl_record_has_items(const struct etl_record *record)
+{
+	return record->form == FORM_MODERN &&
+	       record->payload.at > record->header + MODERN_HEADER_SIZE;
+}
+
+struct etl_extras etl_record_extras(const struct etl_record *record)
+{
+	struct etl_extras extras = { 0 };
+	struct cursor in = whole_record(record);
+
+	if (record->form != FORM_MODERN)
+		return extras;
+	cursor_le32(&in);
+	uint16_t flags = cursor_le16(&in);
+
+	extras.is_one_string = flags & MODERN_IS_ONE_STRING;
+	cursor_bytes(&in, MODERN_HEADER_SIZE - sizeof(struct guid) - 6);
+	extras.activity = etl_read_guid(&in);
+	for (bool has_next = flags & MODERN_HAS_ITEMS; has_next;) {
+		struct cursor data;
+		unsigned type;
+
+		has_next = read_item(&in, &type, &data);
+		if (type == ITEM_RELATED_ACTIVITY) {
+			extras.related_activity = etl_read_guid(&data);
+		} else if (type == ITEM_SCHEMA) {
+			extras.schema = data;
+		} else if (type == ITEM_TRAITS) {
+			extras.traits = data;
+		} else if (type == ITEM_STACK_32 || type == ITEM_STACK_64) {
+			extras.address_bytes = type == ITEM_STACK_32 ? 4 : 8;
+			extras.stack_match = cursor_le64(&data);
+			extras.stack = data;
+		}
+	}
+	return extras;
+}

@@ -1,0 +1,260 @@
+#include "import/etl/machine/system.h"
+
+#include <inttypes.h>
+
+#include "base/keyed.h"
+#include "base/sorted.h"
+
+enum {
+	FIRST_BUILD_OF_WINDOWS_11 = 22000,
+	NAME_FIELD_BYTES = 512,
+};
+
+struct disk {
+	uint64_t number;
+	uint64_t bytes;
+	uint32_t model;
+};
+
+struct card {
+	uint32_t description;
+};
+
+/* Texts are the import's. */
+struct system {
+	const struct etl_header *header; /* of the first file */
+	uint32_t host;
+	uint32_t product;
+	uint32_t cpu_model;
+	uint32_t memory_mb;
+	int64_t kernel_start_ns;
+	struct keyed disks;
+	struct keyed cards;
+	struct id_map disk_names;
+};
+
+static void begin(struct import *import)
+{
+	import->system = g_new(struct system, 1);
+	*import->system = (struct system){
+		&((const struct etl_file *)import->files->pdata[0])->header,
+		.kernel_start_ns = INT64_MAX,
+		.disks = keyed_new(sizeof(struct disk), NULL),
+		.cards = keyed_new(sizeof(struct card), NULL),
+	};
+}
+
+/* The kernel logs which of its events are on whenever that changes. */
+static void survey_masks(struct import *import, struct etl_record *record)
+{
+	import->system->kernel_start_ns = MIN(import->system->kernel_start_ns, record->time_ns);
+}
+
+static uint32_t read_name_field(struct import *import, struct cursor *in)
+{
+	struct cursor field = cursor_slice(in, NAME_FIELD_BYTES);
+	g_autofree char *name = etl_text_of(field);
+
+	return string_pool_intern(import->texts, g_strstrip(name));
+}
+
+static void survey_computer(struct import *import, struct etl_record *record)
+{
+	struct cursor *in = &record->payload;
+
+	cursor_le64(in);
+	import->system->memory_mb = cursor_le32(in);
+	cursor_le64(in);
+	import->system->host = read_name_field(import, in);
+}
+
+static void survey_disk(struct import *import, struct etl_record *record)
+{
+	struct cursor *in = &record->payload;
+	struct disk disk = { cursor_le32(in), 1 };
+
+	/* Bytes in a sector, sectors in a track, tracks in a cylinder, and cylinders. */
+	for (int i = 0; i < 4; i++)
+		disk.bytes *= cursor_le(in, i < 3 ? 4 : 8);
+	cursor_bytes(in, 16);
+	disk.model = read_name_field(import, in);
+	if (!in->failed)
+		*(struct disk *)keyed_get(&import->system->disks, disk.number, 0) = disk;
+}
+
+static void survey_card(struct import *import, struct etl_record *record)
+{
+	struct cursor *in = &record->payload;
+
+	cursor_bytes(in, 20);
+	struct card card = { import_read_text(import, in) };
+
+	if (card.description)
+		*(struct card *)keyed_get(&import->system->cards, card.description, 0) = card;
+}
+
+/* Only the list of devices names the processor. */
+static void survey_device(struct import *import, struct etl_record *record)
+{
+	struct cursor in = record->payload;
+
+	cursor_bytes(&in, record->version >= 5 ? 32 : record->version == 4 ? 24 : 12);
+	g_autofree char *id = import->system->cpu_model ? NULL : etl_text_of(etl_read_wide(&in));
+
+	if (!id || g_ascii_strncasecmp(id, "ACPI\\", 5) != 0 || !strcasestr(id, "_FAMILY_"))
+		return;
+	etl_read_wide(&in);
+	import->system->cpu_model = import_read_text(import, &in);
+}
+
+static void survey_product(struct import *import, struct etl_record *record)
+{
+	cursor_le64(&record->payload);
+	etl_read_wide(&record->payload);
+	import->system->product = import_read_text(import, &record->payload);
+}
+
+uint32_t system_write_disk_name(struct import *import, uint32_t number)
+{
+	uint32_t string = id_map_get(&import->system->disk_names, number, 0);
+
+	if (!string) {
+		g_autofree char *name = g_strdup_printf("PhysicalDrive%u", number);
+
+		string = trace_write_string(import->writer, name);
+		id_map_put(&import->system->disk_names, number, 0, string);
+	}
+	return string;
+}
+
+/* Windows 11 calls itself Windows 10. */
+static char *name_product(const struct import *import)
+{
+	GString *name = g_string_new(import_text(import, import->system->product));
+
+	if (import->system->header->build >= FIRST_BUILD_OF_WINDOWS_11)
+		g_string_replace(name, "Windows 10", "Windows 11", 1);
+	return g_string_free(name->len ? name : g_string_assign(name, "Windows"), false);
+}
+
+static void write_machine(struct import *import)
+{
+	const struct system *system = import->system;
+	const struct etl_header *header = system->header;
+	struct trace_writer *writer = import->writer;
+	g_autofree char *product = name_product(import);
+	g_autofree char *version = g_strdup_printf("%u.%u.%u", header->major_version,
+						   header->minor_version, header->build);
+	g_autofree char *cpus = g_strdup_printf("0-%u", MAX(header->cpus, 1) - 1);
+	g_autofree char *speed = g_strdup_printf("%u MHz", header->megahertz);
+	g_autofree char *model = g_strdup(import_text(import, system->cpu_model));
+
+	trace_write(writer, EVENT_MACHINE,
+		    import->span.from_ns, [MACHINE_HOST] = import_write_text(import, system->host),
+		    [MACHINE_OS] = trace_write_string(writer, product),
+		    [MACHINE_KERNEL] = trace_write_string(writer, version),
+		    [MACHINE_ARCHITECTURE] = trace_write_string(
+			    writer, header->pointer_bytes == 4 ? "32-bit" : "64-bit"),
+		    [MACHINE_CPU_MODEL] =
+			    trace_write_string(writer, *model ? g_strstrip(model) : speed),
+		    [MACHINE_CPUS] = header->cpus,
+		    [MACHINE_ONLINE_CPUS] = trace_write_string(writer, cpus),
+		    [MACHINE_MEMORY] = system->memory_mb * (int64_t)BYTES_PER_MB);
+}
+
+static void prepare(struct import *import)
+{
+	struct system *system = import->system;
+
+	write_machine(import);
+	g_array_sort(system->disks.items, compare_by_start);
+	FOR_EACH_IN(const struct disk, disk, system->disks.items)
+		trace_write(import->writer, EVENT_DISK_DEVICE, import->span.from_ns,
+			    [DISK_NAME] = system_write_disk_name(import, (uint32_t)disk->number),
+			    [DISK_MODEL] = import_write_text(import, disk->model),
+			    [DISK_BYTES] = (int64_t)(disk->bytes & INT64_MAX));
+	FOR_EACH_IN(const struct card, card, system->cards.items)
+		trace_write(import->writer, EVENT_NETWORK_CARD, import->span.from_ns,
+			    [CARD_NAME] = import_write_text(import, card->description));
+	for (unsigned i = 0; i < import->files->len; i++) {
+		const struct etl_file *file = import->files->pdata[i];
+
+		/* Windows does not say when, or on which CPU. */
+		if (file->header.lost_events)
+			trace_write(import->writer, EVENT_LOSS,
+				    import->span.from_ns, [LOSS_COUNT] = file->header.lost_events);
+	}
+}
+
+void system_write_session(struct import *import, const char *flags, const char *stack_flags,
+			  int64_t interval_ns)
+{
+	const struct etl_file *file = import->files->pdata[0];
+	struct trace_writer *writer = import->writer;
+	/* Sessions on other clocks can be placed only by the wall clock, as other boots are. */
+	g_autofree char *boot = g_strdup_printf("windows-%" PRIu64 "-%u", file->header.boot_time,
+						file->header.clock);
+	int64_t start_unix_ns = CLAMP(time_of_windows(file->header.start_time), 0, INT64_MAX / 2);
+
+	trace_write(writer, EVENT_SESSION, import->span.from_ns,
+		    [SESSION_NAME] = trace_write_string(writer, file->header.session_name),
+		    [SESSION_SCOPE] = trace_write_string(writer, *flags ? "system" : "providers"),
+		    [SESSION_FLAGS] = trace_write_string(writer, flags),
+		    [SESSION_STACKS] = trace_write_string(writer, stack_flags),
+		    [SESSION_SAMPLER] = trace_write_string(writer, interval_ns ? "timer" : NULL),
+		    [SESSION_INTERVAL] = interval_ns,
+		    [SESSION_WALL_CLOCK] =
+			    start_unix_ns - (file->span.from_ns - import->span.from_ns),
+		    [SESSION_BOOT_ID] = trace_write_string(writer, boot),
+		    [SESSION_RECORDER] = trace_write_string(writer, WINDOWS_RECORDER));
+}
+
+struct time_range system_kernel_span(const struct import *import)
+{
+	int64_t start_ns = import->system->kernel_start_ns;
+	const struct etl_file *file = import->files->pdata[0];
+
+	return (struct time_range){ start_ns == INT64_MAX ? file->span.from_ns : start_ns,
+				    file->is_complete ? file->span.to_ns : INT64_MIN };
+}
+
+bool system_has_wrapped(const struct import *import)
+{
+	for (unsigned i = 0; i < import->files->len; i++) {
+		const struct etl_file *file = import->files->pdata[i];
+
+		if ((file->header.mode & ETL_MODE_CIRCULAR) &&
+		    file->header.buffers_written > file->buffers->len)
+			return true;
+	}
+	return false;
+}
+
+uint64_t system_kernel_addresses(const struct import *import)
+{
+	return UINT64_C(1) << (8 * import->system->header->pointer_bytes - 1);
+}
+
+static void finish(struct import *import)
+{
+	keyed_clear(&import->system->disks);
+	keyed_clear(&import->system->cards);
+	id_map_clear(&import->system->disk_names);
+	g_free(import->system);
+}
+
+static const struct hook hooks[] = {
+	{ GROUP_TRACE, 0, UINT8_MAX },
+	{ GROUP_TRACE, 5, 5, survey_masks },
+	{ GROUP_CONFIGURATION, 0, UINT8_MAX },
+	{ GROUP_CONFIGURATION, 10, 10, survey_computer },
+	{ GROUP_CONFIGURATION, 11, 11, survey_disk },
+	{ GROUP_CONFIGURATION, 13, 13, survey_card },
+	{ GROUP_CONFIGURATION, 22, 22, survey_device },
+	{ GROUP_SYSTEM_FACTS, 0, UINT8_MAX },
+	{ GROUP_SYSTEM_FACTS, 32, 32, survey_product },
+	{ GROUP_ASSESSMENT, 0, UINT8_MAX },
+	END_OF_HOOKS,
+};
+
+const struct area system_area = { hooks, begin, prepare, finish };

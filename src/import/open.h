@@ -1,0 +1,12 @@
+/* Opens a trace of any format, which is told by content: xlens, ETL, or a zip with those in it. */
+#pragma once
+
+#include "trace/reader.h"
+
+struct error *import_open(const char *path, enum trace_check check, struct trace **out);
+
+/*
+ * An array of struct trace for `paths`, which ends with NULL. ETL files of sessions that ran
+ * together become one, since a kernel's session has the processes and images of the others.
+ */
+struct error *import_open_all(const char *const *paths, enum trace_check check, GPtrArray **out);
