@@ -1,6 +1,5 @@
 #include "symbols/formats/names/plain_name.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "symbols/demangle.h"
@@ -89,7 +88,7 @@ static char *plain_unix_name(const char *raw)
 	if (demangled)
 		return demangled;
 	/* A C name may still have a version, or the suffix of a clone. */
-	if (!g_str_has_prefix(raw, "_Z") && !g_str_has_prefix(raw, "_R") && !strpbrk(raw, " ("))
+	if (!mangled_sniff(raw) && !strpbrk(raw, " ("))
 		return demangle(raw);
 	return signature_name(raw);
 }

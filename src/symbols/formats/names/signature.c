@@ -44,25 +44,40 @@ static bool may_follow_parameters(const char *tail)
 	       (*tail == '{' && g_str_has_suffix(tail, "}"));
 }
 
-/* The bracket that opens the list of parameters, or NULL. */
-static char *find_parameters(char *text)
+/* The bracket that `at` closes, or else the start of the text. */
+static char *opening_bracket(const char *text, char *at)
 {
-	char *at = strrchr(text, ')');
-	size_t depth = 0;
-
-	if (!at || !may_follow_parameters(at + 1))
-		return NULL;
-	for (; at > text; at--) {
+	for (size_t depth = 0; at > text; at--) {
 		depth += (*at == ')') - (*at == '(');
 		if (!depth)
 			break;
 	}
-	size_t word = strlen("operator");
-	bool is_call_operator = (size_t)(at - text) >= word && is_operator(text, at - word);
-	/* As in `operator void (*)(int)`. */
-	bool ends_pointer_type = at - text > 1 && at[-1] == ')' && strchr("*&", at[-2]);
+	return at;
+}
 
-	return at == text || is_call_operator || ends_pointer_type ? NULL : at;
+/* Whether the list at `at` belongs to the name, as in `operator()` and `operator int (*)(char)`. */
+static bool is_part_of_name(const char *text, char *at)
+{
+	size_t word = strlen("operator");
+
+	if ((size_t)(at - text) >= word && is_operator(text, at - word))
+		return true;
+	if (at - text < 2 || at[-1] != ')' || !strchr("*&", at[-2]))
+		return false;
+	const char *pointer = opening_bracket(text, at - 1);
+
+	return pointer > text && pointer[-1] != ')';
+}
+
+/* The bracket that opens the list of parameters, or NULL. */
+static char *find_parameters(char *text)
+{
+	char *at = strrchr(text, ')');
+
+	if (!at || !may_follow_parameters(at + 1))
+		return NULL;
+	at = opening_bracket(text, at);
+	return at == text || is_part_of_name(text, at) ? NULL : at;
 }
 
 /* The last character of the operator whose word starts at `at`, so that it counts as no bracket. */
@@ -111,15 +126,13 @@ static const char *skip_return_type(const char *text)
 		} else if (strchr(">)]}", *at)) {
 			brackets = MAX(brackets - 1, 0);
 		} else if (*at == ' ' && is_outside) {
-			const char *next = skip_qualifiers(at);
+			const char *next = at > text && at[-1] == ')' ? skip_qualifiers(at) : at;
 
 			/* The space in `f() const::local` is part of the name. */
 			if (g_str_has_prefix(next, "::"))
 				at = next;
-			else if (at[strspn(at, " ")])
-				name = (at += strspn(at, " ") - 1) + 1;
 			else
-				break;
+				name = at + 1;
 		}
 	}
 	return name + strspn(name, "*&");

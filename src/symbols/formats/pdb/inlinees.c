@@ -147,10 +147,35 @@ static void append_string(struct pdb_inlinees *inlinees, uint32_t id, bool is_wh
 	g_string_append(out, cursor_string(&record.body));
 }
 
+/* The last part of a qualified name, whose templates' arguments may be qualified too. */
+static const char *last_part(const char *name)
+{
+	int depth = 0;
+
+	for (const char *at = name + strlen(name); at > name; at--) {
+		depth += (at[-1] == '>') - (at[-1] == '<');
+		if (!depth && at[-1] == ':')
+			return at;
+	}
+	return name;
+}
+
+/* MSVC gives constructors and destructors their names only where they are not inlined. */
+static char *qualify(const char *scope, const char *name)
+{
+	if (!*scope)
+		return g_strdup(name);
+	if (g_str_equal(name, "{ctor}"))
+		return g_strconcat(scope, "::", last_part(scope), NULL);
+	if (g_str_equal(name, "{dtor}"))
+		return g_strconcat(scope, "::~", last_part(scope), NULL);
+	return g_strconcat(scope, "::", name, NULL);
+}
+
 static const char *read_name(struct pdb_inlinees *inlinees, uint32_t id)
 {
 	g_autoptr(GByteArray) spill = g_byte_array_new();
-	g_autoptr(GString) name = g_string_new(NULL);
+	g_autoptr(GString) scope_name = g_string_new(NULL);
 	struct codeview_record record = find_record(&inlinees->ids, id, spill);
 	uint32_t scope = cursor_le32(&record.body);
 
@@ -160,11 +185,12 @@ static const char *read_name(struct pdb_inlinees *inlinees, uint32_t id)
 	if (!*own_name || (record.kind != LF_FUNC_ID && record.kind != LF_MFUNC_ID))
 		return "";
 	if (record.kind == LF_MFUNC_ID)
-		append_class(inlinees, scope, name);
+		append_class(inlinees, scope, scope_name);
 	else
-		append_string(inlinees, scope, true, name);
-	g_string_append_printf(name, "%s%s", name->len ? "::" : "", own_name);
-	return plain_name_keep(inlinees->texts, name->str, NAMES_OF_WINDOWS);
+		append_string(inlinees, scope, true, scope_name);
+	g_autofree char *name = qualify(scope_name->str, own_name);
+
+	return plain_name_keep(inlinees->texts, name, NAMES_OF_WINDOWS);
 }
 
 const char *pdb_inlinees_name(struct pdb_inlinees *inlinees, uint32_t id)
