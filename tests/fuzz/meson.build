@@ -1,5 +1,5 @@
 # `./dev fuzz` builds these, with clang.
-foreach name : []
+foreach name : ['breakpad', 'pdb']
   executable(name, name + '.c', dependencies: core, link_args: '-fsanitize=fuzzer',
              build_by_default: false)
 endforeach
