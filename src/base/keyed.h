@@ -7,13 +7,14 @@
 
 struct keyed {
 	GArray *items; /* in the order in which they were added */
+	size_t item_size;
 	struct id_map places;
 };
 
 /* `clear`, which may be NULL, frees what an item holds. */
 static inline struct keyed keyed_new(size_t item_size, GDestroyNotify clear)
 {
-	struct keyed keyed = { g_array_new(false, true, item_size) };
+	struct keyed keyed = { g_array_new(false, true, item_size), item_size };
 
 	g_array_set_clear_func(keyed.items, clear);
 	return keyed;
@@ -30,8 +31,7 @@ static inline void *keyed_find(const struct keyed *keyed, uint64_t wide, uint32_
 {
 	size_t place = id_map_get(&keyed->places, wide, narrow);
 
-	return place ? keyed->items->data + (place - 1) * g_array_get_element_size(keyed->items)
-		     : NULL;
+	return place ? keyed->items->data + (place - 1) * keyed->item_size : NULL;
 }
 
 /* Adds it if there is none. */
@@ -44,5 +44,5 @@ static inline void *keyed_get(struct keyed *keyed, uint64_t wide, uint32_t narro
 		return item;
 	g_array_set_size(keyed->items, count + 1);
 	id_map_put(&keyed->places, wide, narrow, count + 1);
-	return keyed->items->data + count * g_array_get_element_size(keyed->items);
+	return keyed->items->data + count * keyed->item_size;
 }

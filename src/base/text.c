@@ -110,7 +110,7 @@ size_t text_utf16_bytes(const uint8_t *bytes, size_t size)
 {
 	size_t length = 0;
 
-	while (length + 2 <= size && (bytes[length] || bytes[length + 1]))
+	while (length + 2 <= size && (bytes[length] | bytes[length + 1]))
 		length += 2;
 	return length;
 }

@@ -33,3 +33,10 @@ int64_t description_number(const struct rows *part, const char *column)
 {
 	return part->count ? rows_number(part, 0, column) : 0;
 }
+
+int description_pointer_bytes(const struct description *description)
+{
+	const char *architecture = description_text(description->machine, "architecture");
+
+	return g_str_equal(architecture, ARCHITECTURE_OF_32_BITS) ? 4 : 8;
+}

@@ -18,3 +18,5 @@ DEFINE_AUTO(description)
 /* A column of the first row; "" or 0 if there is none. */
 const char *description_text(const struct rows *part, const char *column);
 int64_t description_number(const struct rows *part, const char *column);
+
+int description_pointer_bytes(const struct description *description);

@@ -17,6 +17,7 @@ static const struct column summary_columns[] = {
 	{ "damaged_chunks", COLUMN_NUMBER, 5 },
 	{ "start_time", COLUMN_TEXT, 6 },
 	{ "bytes", COLUMN_NUMBER, 7 },
+	{ "format", COLUMN_KEYWORD, 10 },
 	{ "format_version", COLUMN_NUMBER, 8 },
 	{ "paused_ns", COLUMN_NS, 9 },
 	{ 0 },
@@ -54,7 +55,9 @@ static struct rows *summarise(struct model *model, const struct description *des
 	table_append(table, (int64_t)summary->events, lost, summary->duration_ns,
 		     description_number(description->machine, "cpus"), summary->is_complete,
 		     summary->damaged_chunks, model_intern(model, start), (int64_t)summary->bytes,
-		     summary->version, query_paused_ns(model, ALL_TIME));
+		     summary->source.format ? NO_VALUE : summary->version,
+		     query_paused_ns(model, ALL_TIME),
+		     model_intern(model, summary->source.format ?: "xlens"));
 	return rows_adopt(table);
 }
 

@@ -3,6 +3,7 @@
 #include "base/encode.h"
 #include "base/id_map.h"
 #include "base/string_pool.h"
+#include "base/text.h"
 #include "trace/io_words.h"
 #include "trace/logged/value_text.h"
 
@@ -108,16 +109,23 @@ static char *stand_in(struct scrubber *scrubber, enum text_role role, const char
 /* Name by name, so that the files of one folder still share it. */
 static char *scrub_path(struct scrubber *scrubber, const char *path, bool keeps_last_name)
 {
-	g_auto(GStrv) names = g_strsplit(path, "/", -1);
+	bool is_of_windows = *path != '/' && strchr(path, '\\');
+	const char *separator = is_of_windows ? "\\" : "/";
+	g_auto(GStrv) names = g_strsplit(path, separator, -1);
 
 	for (char **name = names; *name; name++) {
-		if (!**name || g_str_equal(*name, CUT_PATH_MARKER) || (keeps_last_name && !name[1]))
-			continue;
+		bool is_drive =
+			is_of_windows && name == names && **name && g_str_equal(*name + 1, ":");
 		g_autofree char *real = *name;
 
-		*name = stand_in(scrubber, TEXT_PATH, "name", real);
+		if (keeps_last_name && !name[1]) /* a compiler may have mixed the separators */
+			*name = g_strdup(is_of_windows ? text_base_name(real) : real);
+		else if (!*real || is_drive || g_str_equal(real, CUT_PATH_MARKER))
+			*name = take(real);
+		else
+			*name = stand_in(scrubber, TEXT_PATH, "name", real);
 	}
-	return g_strjoinv("/", names);
+	return g_strjoinv(separator, names);
 }
 
 /* A JIT compiler puts the path of a script in the names of its functions. */

@@ -7,7 +7,6 @@
 #include "base/string_pool.h"
 #include "trace/reader.h"
 
-#define UNKNOWN_NAME "(unknown)"
 #define IDLE_NAME "Idle"
 #define OUTSIDE_NAME "(outside)"
 

@@ -50,6 +50,7 @@ bool chunk_decode_header(struct cursor *in, struct chunk *chunk)
 {
 	const uint8_t *start = cursor_bytes(in, CHUNK_MAGIC_SIZE);
 
+	chunk->is_trusted = false;
 	chunk->type = cursor_le16(in);
 	chunk->kind = cursor_le16(in);
 	chunk->stored_size = cursor_le32(in);
@@ -71,7 +72,8 @@ static const uint8_t *checked_bytes(const struct chunk *chunk, struct cursor fil
 	cursor_bytes(&file, CHUNK_HEADER_SIZE);
 	const uint8_t *stored = cursor_bytes(&file, chunk->stored_size);
 
-	if (file.failed || chunk_checksum(stored, chunk->stored_size) != chunk->checksum)
+	if (file.failed ||
+	    (!chunk->is_trusted && chunk_checksum(stored, chunk->stored_size) != chunk->checksum))
 		return NULL;
 	return stored;
 }

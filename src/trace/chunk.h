@@ -36,6 +36,7 @@ struct chunk {
 	int64_t last_ns;
 	uint32_t checksum; /* of the stored payload */
 	uint64_t offset;   /* of the header in the file; not itself in the header */
+	bool is_trusted;   /* nor is this: its checksum is not to be checked */
 };
 
 void chunk_encode_header(GByteArray *out, const struct chunk *chunk);

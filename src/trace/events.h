@@ -149,10 +149,12 @@ enum module_kind {
 	MODULE_WINDOWS_KERNEL = 6,
 };
 
+#define UNKNOWN_NAME "(unknown)"
 #define JIT_MODULE_NAME "[jit]"
 
 /* A session's `recorder`, if it was converted from an ETL file. */
 #define WINDOWS_RECORDER "Event Tracing for Windows"
+#define ARCHITECTURE_OF_32_BITS "32-bit"
 
 /* The first stack ids are the roots of the prefix tree: each says how a user stack's walk ended. */
 enum stack_root {

@@ -83,9 +83,10 @@ static struct error *sort_chunks(struct trace *trace, const GArray *chunks, enum
 
 	summary->chunks = chunks->len;
 	for (unsigned i = 0; i < chunks->len; i++) {
-		const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
+		struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
 		const struct layout *layout = layout_of(trace, chunk);
 
+		chunk->is_trusted = check == TRACE_CHECK_NOTHING;
 		if (check == TRACE_CHECK_ALL && chunk->type != CHUNK_SCHEMAS &&
 		    !chunk_is_intact(chunk, cursor_over_bytes(trace->bytes))) {
 			summary->damaged_chunks++;

@@ -49,7 +49,8 @@ struct events {
 
 enum trace_check {
 	TRACE_CHECK_AS_READ,
-	TRACE_CHECK_ALL, /* reads every byte at once, so that the summary counts all damage */
+	TRACE_CHECK_ALL,     /* reads every byte at once, so that the summary counts all damage */
+	TRACE_CHECK_NOTHING, /* of a scratch file */
 };
 
 struct error *trace_open(const char *path, enum trace_check check, struct trace **out);
@@ -58,6 +59,11 @@ void trace_free(struct trace *trace);
 DEFINE_AUTO(trace)
 
 const struct trace_summary *trace_summary(const struct trace *trace);
+
+static inline int64_t trace_lost_buffers(const struct trace_summary *summary)
+{
+	return summary->damaged_chunks + (int64_t)summary->source.lost_buffers;
+}
 
 void trace_set_path(struct trace *trace, const char *path, bool is_archived);
 

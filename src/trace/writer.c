@@ -59,6 +59,7 @@ struct trace_writer {
 	struct trace_writer_totals totals;
 
 	bool has_index;
+	bool is_scratch;
 
 	uint64_t most_bytes; /* 0 for no limit, as is the next */
 	uint64_t batch_bytes;
@@ -84,32 +85,54 @@ static uint64_t next_offset(const struct trace_writer *writer)
 	return writer->totals.bytes + writer->unwritten->len;
 }
 
-static void add_chunk(struct trace_writer *writer, struct chunk chunk, const GByteArray *plain)
+/* Returns where its header will be. Its payload is to be appended to `unwritten` next. */
+static unsigned begin_chunk(struct trace_writer *writer)
 {
-	/* With room for one byte less than the input, compression fails unless it saves space. */
-	g_autofree uint8_t *packed = writer->compressor ? g_malloc(plain->len) : NULL;
-	size_t packed_size = packed ? ZSTD_compressCCtx(writer->compressor, packed, plain->len - 1,
-							plain->data, plain->len, COMPRESSION_LEVEL)
-				    : 0;
-	bool is_packed = packed && !ZSTD_isError(packed_size);
-	const uint8_t *stored = is_packed ? packed : plain->data;
+	unsigned start = writer->unwritten->len;
 
-	chunk.plain_size = plain->len;
-	chunk.stored_size = is_packed ? (uint32_t)packed_size : plain->len;
-	chunk.checksum = chunk_checksum(stored, chunk.stored_size);
+	g_byte_array_set_size(writer->unwritten, start + CHUNK_HEADER_SIZE);
+	return start;
+}
+
+/* With room for one byte less than the input, compression fails unless it saves space. */
+static uint32_t compress_in_place(struct trace_writer *writer, uint8_t *payload, uint32_t size)
+{
+	g_autofree uint8_t *packed = g_malloc(size);
+	size_t packed_size = ZSTD_compressCCtx(writer->compressor, packed, size - 1, payload, size,
+					       COMPRESSION_LEVEL);
+
+	if (ZSTD_isError(packed_size))
+		return size;
+	memcpy(payload, packed, packed_size);
+	return (uint32_t)packed_size;
+}
+
+static void end_chunk(struct trace_writer *writer, unsigned start, struct chunk chunk)
+{
+	uint8_t *payload = writer->unwritten->data + start + CHUNK_HEADER_SIZE;
+	g_autoptr(GByteArray) header = g_byte_array_sized_new(CHUNK_HEADER_SIZE);
+
+	chunk.stored_size = chunk.plain_size = writer->unwritten->len - start - CHUNK_HEADER_SIZE;
+	if (writer->compressor)
+		chunk.stored_size = compress_in_place(writer, payload, chunk.plain_size);
+	chunk.checksum = writer->is_scratch && chunk.type == CHUNK_EVENTS
+				 ? 0
+				 : chunk_checksum(payload, chunk.stored_size);
+	chunk_encode_header(header, &chunk);
 	if ((chunk.type == CHUNK_SCHEMAS || chunk.type == CHUNK_EVENTS) && writer->has_index) {
-		encode_le(writer->index, next_offset(writer), 8);
-		chunk_encode_header(writer->index, &chunk);
+		encode_le(writer->index, writer->totals.bytes + start, 8);
+		g_byte_array_append(writer->index, header->data, header->len);
 		writer->has_index = writer->index->len <= MOST_INDEX_BYTES;
 	}
-	chunk_encode_header(writer->unwritten, &chunk);
-	g_byte_array_append(writer->unwritten, stored, chunk.stored_size);
+	memcpy(writer->unwritten->data + start, header->data, header->len);
+	g_byte_array_set_size(writer->unwritten, start + CHUNK_HEADER_SIZE + chunk.stored_size);
 	writer->totals.chunks++;
 }
 
 static void add_schemas(struct trace_writer *writer)
 {
-	g_autoptr(GByteArray) plain = g_byte_array_new();
+	unsigned start = begin_chunk(writer);
+	GByteArray *plain = writer->unwritten;
 
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
 		encode_string(plain, event_schemas[kind].name);
@@ -120,13 +143,14 @@ static void add_schemas(struct trace_writer *writer)
 			encode_uleb(plain, field->coding);
 		}
 	}
-	add_chunk(writer, (struct chunk){ .type = CHUNK_SCHEMAS, .rows = EVENT_KIND_COUNT }, plain);
+	end_chunk(writer, start, (struct chunk){ .type = CHUNK_SCHEMAS, .rows = EVENT_KIND_COUNT });
 }
 
 static void add_pending(struct trace_writer *writer, enum event_kind kind)
 {
 	struct pending *pending = &writer->pending[kind];
-	g_autoptr(GByteArray) plain = g_byte_array_new();
+	unsigned start = begin_chunk(writer);
+	GByteArray *plain = writer->unwritten;
 	struct chunk chunk = {
 		.type = CHUNK_EVENTS,
 		.kind = kind,
@@ -144,7 +168,7 @@ static void add_pending(struct trace_writer *writer, enum event_kind kind)
 		column->previous = 0;
 	}
 	pending->rows = 0;
-	add_chunk(writer, chunk, plain);
+	end_chunk(writer, start, chunk);
 }
 
 static void write_chunks(struct trace_writer *writer)
@@ -493,8 +517,12 @@ struct error *trace_writer_finish(struct trace_writer *writer, int64_t end_ns)
 	g_autoptr(GByteArray) end = chunk_encode_end(index_fits ? next_offset(writer) : 0,
 						     writer->is_full ? writer->until_ns : end_ns);
 
-	if (index_fits)
-		add_chunk(writer, (struct chunk){ .type = CHUNK_INDEX }, writer->index);
+	if (index_fits) {
+		unsigned start = begin_chunk(writer);
+
+		g_byte_array_append(writer->unwritten, writer->index->data, writer->index->len);
+		end_chunk(writer, start, (struct chunk){ .type = CHUNK_INDEX });
+	}
 	g_byte_array_append(writer->unwritten, end->data, end->len);
 	write_chunks(writer);
 	return write_error(writer);
@@ -516,9 +544,11 @@ bool trace_writer_is_full(const struct trace_writer *writer)
 	return writer->is_full;
 }
 
-void trace_writer_stop_compressing(struct trace_writer *writer)
+void trace_writer_make_scratch(struct trace_writer *writer, bool compresses)
 {
-	g_clear_pointer(&writer->compressor, ZSTD_freeCCtx);
+	writer->is_scratch = true;
+	if (!compresses)
+		g_clear_pointer(&writer->compressor, ZSTD_freeCCtx);
 }
 
 void trace_writer_set_keeper(struct trace_writer *writer, struct trace_keeper keeper)

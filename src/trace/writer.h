@@ -78,8 +78,9 @@ struct trace_writer_totals trace_writer_totals(const struct trace_writer *writer
 void trace_writer_limit(struct trace_writer *writer, uint64_t most_bytes);
 bool trace_writer_is_full(const struct trace_writer *writer);
 
-/* For a scratch file, where time counts for more than size. */
-void trace_writer_stop_compressing(struct trace_writer *writer);
+/* For a file that only this process reads, with TRACE_CHECK_NOTHING: its events get no checksums.
+ */
+void trace_writer_make_scratch(struct trace_writer *writer, bool compresses);
 
 /* The rest is for a writer whose older output is dropped. */
 

@@ -1,5 +1,6 @@
 #include "import/etl/convert.h"
 
+#include "base/encode.h"
 #include "base/files.h"
 #include "import/etl/code/images.h"
 #include "import/etl/code/spaces.h"
@@ -45,6 +46,21 @@ uint32_t import_read_text(struct import *import, struct cursor *in)
 	g_autofree char *text = etl_text_of(etl_read_wide(in));
 
 	return string_pool_intern(import->texts, text);
+}
+
+uint32_t import_keep_raw(struct import *import, struct cursor *in, unsigned count)
+{
+	uint32_t place = import->raw_texts->len;
+
+	if (place > INT32_MAX)
+		return 0;
+	while (count--) {
+		struct cursor text = etl_read_wide(in);
+
+		g_byte_array_append(import->raw_texts, text.at, cursor_left(&text));
+		encode_le(import->raw_texts, 0, 2);
+	}
+	return place;
 }
 
 static void add_routes(struct conversion *conversion)
@@ -147,8 +163,7 @@ static struct trace_source write_trace(struct conversion *conversion)
 	struct trace_source source = describe_source(import->files, &tally);
 
 	import->span = find_span(import->files, tally.times);
-	if (tally.record_bytes < LEAST_BYTES_TO_COMPRESS)
-		trace_writer_stop_compressing(import->writer);
+	trace_writer_make_scratch(import->writer, tally.record_bytes >= LEAST_BYTES_TO_COMPRESS);
 	for (size_t i = 0; i < G_N_ELEMENTS(areas); i++)
 		if (areas[i]->prepare)
 			areas[i]->prepare(import);
@@ -174,14 +189,16 @@ struct error *etl_convert(const GPtrArray *files, struct trace **out)
 	AUTO(trace_writer) *writer = trace_writer_new(fd);
 	AUTO(string_pool) *texts = string_pool_new();
 	g_autofree struct conversion *conversion = g_new0(struct conversion, 1);
+	g_autoptr(GByteArray) raw_texts = g_byte_array_new();
 
-	conversion->import = (struct import){ writer, files, .texts = texts };
+	encode_le(raw_texts, 0, 4); /* the empty ones */
+	conversion->import = (struct import){ writer, files, .texts = texts, raw_texts };
 	struct trace_source source = write_trace(conversion);
 
 	TRY(error_wrap(trace_writer_finish(writer, conversion->import.span.to_ns),
 		       "converting it in %s (TMPDIR)", g_get_tmp_dir()));
 	TRY(file_map(fd, &bytes));
-	TRY(trace_open_bytes(bytes, TRACE_CHECK_AS_READ, out));
+	TRY(trace_open_bytes(bytes, TRACE_CHECK_NOTHING, out));
 	trace_set_source(*out, source);
 	return NULL;
 }

@@ -15,7 +15,8 @@ struct import {
 	struct trace_writer *writer;
 	const GPtrArray *files;
 	struct time_range span;	   /* of the trace, once the survey is done */
-	struct string_pool *texts; /* of the survey, most of which the trace never needs */
+	struct string_pool *texts; /* of the survey */
+	GByteArray *raw_texts;	   /* likewise, in UTF-16: those that the trace seldom needs */
 	bool has_found_stack;	   /* for the record that is being converted */
 	/* Each area's own. */
 	struct system *system;
@@ -64,6 +65,14 @@ struct area {
 
 /* Reads UTF-16 from a payload into `texts`. */
 uint32_t import_read_text(struct import *import, struct cursor *in);
+
+/* Copies `count` strings from a payload to `raw_texts`, and returns where; 0 if that is full. */
+uint32_t import_keep_raw(struct import *import, struct cursor *in, unsigned count);
+
+static inline struct cursor import_raw(const struct import *import, uint32_t place)
+{
+	return cursor_over(import->raw_texts->data + place, import->raw_texts->len - place);
+}
 
 static inline const char *import_text(const struct import *import, uint32_t text)
 {

@@ -139,7 +139,8 @@ static bool is_locked_out(const struct judge *judge, const struct span *span)
 	const struct actor *waker = actor_of(judge, span->waker);
 
 	if (has_frame(judge, span,
-		      NAMES("mutex", "Mutex", "rwlock", "rwsem", "lll_lock", "flock", "setlk")))
+		      NAMES("mutex", "Mutex", "rwlock", "rwsem", "lll_lock", "flock", "setlk",
+			    "CriticalSection", "SRWLock")))
 		return true;
 	if (is_endless(judge->model, span))
 		return !judge->is_live[actor_of(judge, span->actor)->run];

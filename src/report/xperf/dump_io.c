@@ -21,6 +21,7 @@
 #define NETWORK_FIELDS THREAD_FIELDS "      size, daddr, saddr, dport, sport"
 #define MEMORY_FIELDS "    " PROCESS_HEADING ",           BaseAddr,            EndAddr, Flags"
 
+#define LARGEST_ERRNO 4095
 #define STATUS_PENDING 0x00000103
 #define STATUS_UNSUCCESSFUL 0xc0000001
 
@@ -157,12 +158,15 @@ static const char *start_name(struct dump *dump, const struct rows *rows, size_t
 
 static void dump_op_end(struct dump *dump, const struct rows *rows, size_t row, enum edge edge)
 {
+	int64_t result = rows_number(rows, row, "result");
 	uint32_t status = STATUS_UNSUCCESSFUL;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
 		status = g_str_equal(statuses[i].error, rows_text(rows, row, "error"))
 				 ? statuses[i].status
 				 : status;
+	if (result != NO_VALUE && result < -LARGEST_ERRNO) /* then it is Windows' own */
+		status = (uint32_t)result;
 	begin_file_row(dump->out, rows, row);
 	fprintf(dump->out, ", %11" PRId64 ", 0x%08" PRIx32 ", 0x%016" PRIx64 ", %15s",
 		layout_us(rows_duration(rows, row)), status, amount(rows, row, "bytes"),
@@ -278,14 +282,17 @@ const struct dump_layout dump_io_layouts[] = {
 	FILE_START("FileIoRead", TRANSFER_FIELDS, dump_transfer, "read"),
 	FILE_START("FileIoWrite", TRANSFER_FIELDS, dump_transfer, "write"),
 	FILE_START("FileIoFlush", FILE_FIELDS "FileName", dump_plain_op, "flush"),
+	FILE_START("FileIoCleanup", FILE_FIELDS "FileName", dump_plain_op, "cleanup"),
 	FILE_START("FileIoClose", FILE_FIELDS "FileName", dump_plain_op, "close"),
 	FILE_START("FileIoSetInfo", INFO_FIELDS, dump_info_op, "truncate|allocate|set"),
 	FILE_START("FileIoQueryInfo", INFO_FIELDS, dump_info_op, "stat|access|readlink"),
 	FILE_START("FileIoDelete", INFO_FIELDS, dump_info_op, "delete"),
 	FILE_START("FileIoRename", INFO_FIELDS, dump_info_op, "rename"),
-	FILE_START("FileIoFSCTL", INFO_FIELDS, dump_info_op, "lock|map|advise"),
+	FILE_START("FileIoFSCTL", INFO_FIELDS, dump_info_op, "lock|map|advise|control"),
 	FILE_START("FileIoDirEnum", FILE_FIELDS "FileIndex,       Size, InfoClass, FileName, FileName",
 		   dump_listing, "readdir"),
+	FILE_START("FileIoDirNotify", FILE_FIELDS "FileIndex,       Size, InfoClass, FileName, FileName",
+		   dump_listing, "notify"),
 	{ &files_table, AT_END, { "FileIoOpEnd" },
 	  FILE_FIELDS "ElapsedTime,     Status,          ExtraInfo,            Type, FileName", dump_op_end },
 	DISK_START("DiskReadInit", "read"),

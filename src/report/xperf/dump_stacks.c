@@ -14,9 +14,10 @@ uint64_t dump_address(const struct dump *dump, const struct code_frame *frame, i
 	const struct rows *images = dump->images;
 	const struct model *model = dump->request->model;
 	const struct code_module *module = code_module(model->code, frame->module);
-	uint32_t image = id_map_get(&dump->mapped, module->path, (uint32_t)pid);
+	bool is_driver = module->kind == MODULE_WINDOWS_KERNEL; /* an image of pid 0 */
+	uint32_t image = id_map_get(&dump->mapped, module->path, is_driver ? 0 : (uint32_t)pid);
 
-	if (code_module_is_kernel(module))
+	if (code_module_is_kernel(module) && !is_driver)
 		return frame->address +
 		       (g_str_equal(model_text(model, module->name), KERNEL_MODULE_NAME)
 				? KERNEL_BASE

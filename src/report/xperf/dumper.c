@@ -106,13 +106,13 @@ static void write_header(const struct action_request *request)
 		"TimeStamp", "ThreadID", "Address", "Image");
 	layout_text(out, 0, description_text(description->machine, "kernel"));
 	fprintf(out,
-		", Trace Size: %" PRIu64 "KB, Events Lost: %" PRId64
-		", Buffers lost: %u, Trace Start: %" PRId64 ", Trace Length: %" PRId64
-		" sec, PointerSize: 8, Trace Name: ",
+		", Trace Size: %" PRIu64 "KB, Events Lost: %" PRId64 ", Buffers lost: %" PRId64
+		", Trace Start: %" PRId64 ", Trace Length: %" PRId64
+		" sec, PointerSize: %d, Trace Name: ",
 		(summary->bytes + 1023) / 1024, quality_lost_events(request->model),
-		summary->damaged_chunks,
+		trace_lost_buffers(summary),
 		time_for_windows(description_number(description->session, "start_unix_ns")),
-		summary->duration_ns / NS_PER_S);
+		summary->duration_ns / NS_PER_S, description_pointer_bytes(description));
 	layout_text(out, 0, request->path);
 	fputs("\nFirstReliableEventTimeStamp, 0\nFirstReliableCSwitchEventTimeStamp, 0\n", out);
 }

@@ -76,14 +76,14 @@ void action_tracestats(const struct action_request *request)
 	write_text(out, "OS Version", description_text(description->machine, "kernel"));
 	write_text(out, "Clock type", "PerfCounter");
 	write_time(request, "Boot time", start_us - layout_us(summary->start_since_boot_ns));
-	write_number(out, "Native Pointer Size", 8);
+	write_number(out, "Native Pointer Size", description_pointer_bytes(description));
 	write_time(request, is_local ? "Start time (Local)" : "Start time (UTC)", start_us);
 	write_time(request, is_local ? "End time (Local)" : "End time (UTC)",
 		   start_us + layout_us(summary->duration_ns));
 	if (request->switches & SWITCH_TIMESPAN)
 		write_number(out, "Timespan (us)", layout_us(summary->duration_ns));
 	write_number(out, "Total # Events", (int64_t)summary->events);
-	write_number(out, "Total # Lost Buffers", summary->damaged_chunks);
+	write_number(out, "Total # Lost Buffers", trace_lost_buffers(summary));
 	write_number(out, "Total # Lost Events", quality_lost_events(request->model));
 	if (request->switches & SWITCH_DETAIL)
 		write_detail(out, summary);

@@ -47,10 +47,7 @@ static uint32_t name_or_number(const struct model *model, const char *name, unsi
 {
 	g_autofree char *digits = number ? g_strdup_printf("%u", number) : NULL;
 
-	return (uint32_t)model_intern(model, !*name ? digits
-					     : g_str_has_prefix(name, "win:")
-						     ? name + strlen("win:")
-						     : name);
+	return (uint32_t)model_intern(model, *name ? name_without_win(name) : digits);
 }
 
 static struct logged_type describe(const struct model *model, const char *text)

@@ -38,6 +38,7 @@ static const struct clue {
 	{ "_M_futex_wait", REASON_CONDITION },
 	{ "runtime.notesleep", REASON_CONDITION },
 	{ "runtime.notetsleep", REASON_CONDITION },
+	{ "SleepConditionVariable", REASON_CONDITION },
 	{ "pthread_join", REASON_JOIN },
 	{ "pthread_clockjoin", REASON_JOIN },
 	{ "pthread_timedjoin", REASON_JOIN },

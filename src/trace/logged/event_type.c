@@ -268,8 +268,10 @@ char *event_type_title(const struct event_type *type)
 {
 	if (*type->name)
 		return g_strdup(type->name);
+	if (*type->task_name && !type->opcode && guid_is_zero(type->class_guid))
+		return g_strdup(type->task_name);
 	if (*type->task_name && *type->opcode_name)
-		return g_strconcat(type->task_name, "/", type->opcode_name, NULL);
+		return g_strconcat(type->task_name, "/", name_without_win(type->opcode_name), NULL);
 	if (!guid_is_zero(type->class_guid))
 		return g_strdup_printf("%s/%u", guid_format(type->class_guid).text, type->opcode);
 	return g_strdup_printf("Event%u", type->id);

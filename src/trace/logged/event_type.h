@@ -123,6 +123,12 @@ void event_type_append_layout(const struct event_type *type, GString *out);
 /* Its own name; or else one made of its task and opcode, or of its number. */
 char *event_type_title(const struct event_type *type);
 
+/* Windows' standard levels and opcodes have that prefix. */
+static inline const char *name_without_win(const char *name)
+{
+	return g_str_has_prefix(name, "win:") ? name + strlen("win:") : name;
+}
+
 /* 0 for those whose size varies. */
 unsigned value_type_width(enum value_type type);
 

@@ -107,14 +107,11 @@ void images_survey_method(struct import *import, const struct etl_record *record
 			       record->time_ns };
 
 	method.size = cursor_le32(&in);
-	cursor_le32(&in);
+	method.identity = cursor_le32(&in) ^ (uint32_t)method.size
+						     << 8; /* its token; 0 if dynamic */
 	if (!(cursor_le32(&in) & METHOD_IS_JITTED))
 		return;
-	g_autoptr(GString) name = g_string_sized_new(128);
-
-	text_append_utf16(name, etl_read_wide(&in));
-	text_append_utf16(g_string_append_c(name, '.'), etl_read_wide(&in));
-	method.name = method.identity = string_pool_intern(import->texts, name->str);
+	method.name = import_keep_raw(import, &in, 2);
 	g_array_append_val(import->images->methods, method);
 }
 
@@ -170,6 +167,16 @@ static void convert_edge(struct import *import, struct etl_record *record)
 	etl_stack_write_edge(import, record,
 			     record->opcode == OPCODE_UNLOAD ? IMAGE_UNLOADED : IMAGE_LOADED,
 			     image.id, image.address);
+}
+
+uint32_t images_write_method_name(struct import *import, const struct life *method)
+{
+	struct cursor in = import_raw(import, method->name);
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	text_append_utf16(name, etl_read_wide(&in));
+	text_append_utf16(g_string_append_c(name, '.'), etl_read_wide(&in));
+	return trace_write_string(import->writer, name->str);
 }
 
 const GArray *images_list(const struct import *import)

@@ -12,3 +12,5 @@ void images_survey_method(struct import *import, const struct etl_record *record
 /* After it: arrays of struct life, whose ids are pids. The kernel's is 0. */
 const GArray *images_list(const struct import *import);
 const GArray *images_list_methods(const struct import *import);
+
+uint32_t images_write_method_name(struct import *import, const struct life *method);

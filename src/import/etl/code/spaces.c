@@ -113,7 +113,7 @@ static uint32_t write_method_frame(struct import *import, const struct life *met
 				   uint64_t address, bool is_return)
 {
 	struct spaces *spaces = import->spaces;
-	uint32_t key = method->name << 1 | is_return;
+	uint32_t key = method->name | is_return; /* a place among UTF-16 is even */
 	uint32_t frame = id_map_get(&spaces->method_frames, address, key);
 
 	if (frame)
@@ -124,7 +124,7 @@ static uint32_t write_method_frame(struct import *import, const struct life *met
 	frame = trace_write_frame(import->writer, spaces->jit_module, address,
 				  is_return ? FRAME_TRAIT_RETURN : 0);
 	trace_write(import->writer, EVENT_SYMBOL, [SYMBOL_FRAME] = frame,
-		    [SYMBOL_FUNCTION] = import_write_text(import, method->name));
+		    [SYMBOL_FUNCTION] = images_write_method_name(import, method));
 	id_map_put(&spaces->method_frames, address, key, frame);
 	return frame;
 }

@@ -3,6 +3,7 @@
 #include "base/id_map.h"
 #include "base/text.h"
 #include "import/etl/code/spaces.h"
+#include "import/etl/machine/system.h"
 #include "import/etl/machine/tasks.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 struct stacks {
 	struct id_map user_halves;
 	struct id_map kernel_halves;
+	struct id_map instructions; /* of samples without stacks */
 };
 
 struct place {
@@ -104,11 +106,28 @@ uint32_t etl_stack_write_own(struct import *import, const struct etl_record *rec
 			       walks_find(import, tid, record->cpu, record->time_ns));
 }
 
+static uint32_t write_instruction(struct import *import, struct place place, uint64_t instruction)
+{
+	uint32_t version = instruction < system_kernel_addresses(import)
+				   ? place.version
+				   : spaces_version(import, 0, INT64_MIN);
+	uint32_t stack = id_map_get(&import->stacks->instructions, instruction, version);
+
+	if (!stack) {
+		stack = add_frames(import, STACK_NO_USER, place.pid, &instruction, 1, true);
+		id_map_cache(&import->stacks->instructions, instruction, version, stack);
+	}
+	return stack;
+}
+
 uint32_t etl_stack_write_sample(struct import *import, const struct etl_record *record,
 				uint32_t tid, uint64_t instruction)
 {
 	struct walk walk = walks_find(import, tid, record->cpu, record->time_ns);
 	struct place place = locate(import, tid, record->time_ns);
+
+	if (!walk.kernel && !walk.user)
+		return write_instruction(import, place, instruction);
 	struct trail inner = walks_trail(import, walk.kernel ?: walk.user);
 	bool is_walked =
 		inner.count && inner.addresses[walk.kernel ? 0 : inner.kernel_count] == instruction;
@@ -135,6 +154,7 @@ static void finish(struct import *import)
 {
 	id_map_clear(&import->stacks->user_halves);
 	id_map_clear(&import->stacks->kernel_halves);
+	id_map_clear(&import->stacks->instructions);
 	g_free(import->stacks);
 }
 

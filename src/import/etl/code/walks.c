@@ -200,25 +200,16 @@ static void join_halves(const struct import *import, GArray *uses)
 
 /*
  * A user half is walked as the thread leaves the kernel, once for all the events that it had there.
- * It names one of them: the first, so that it is logged after the others, or the last.
+ * It has the time of the first.
  */
 static void share_user_halves(GArray *uses)
 {
-	struct use *all = (struct use *)uses->data;
 	const struct use *giver = NULL;
 
-	for (struct use *use = all; use < all + uses->len; use++) {
+	FOR_EACH_IN(struct use, use, uses) {
 		if (use->walk.user)
-			giver = use;
+			giver = giver && use->logged_ns < giver->logged_ns ? giver : use;
 		else if (giver && use->owner <= time_key(giver->logged_ns))
-			use->walk.user = giver->walk.user;
-	}
-	giver = NULL;
-	for (struct use *use = all + uses->len; use-- > all;) {
-		/* One that is in the kernel half's own record was walked for that event alone. */
-		if (use->walk.user)
-			giver = use->walk.kernel && use->walk.kernel != use->walk.user ? use : NULL;
-		else if (giver)
 			use->walk.user = giver->walk.user;
 	}
 }

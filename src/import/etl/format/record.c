@@ -5,8 +5,15 @@
 enum {
 	MARKER_OF_EVENT = 0xc0,
 	MARKER_OF_MESSAGE = 0x90,
-	MODERN_HEADER_SIZE = 80,
 	OPCODE_SWITCH_BATCH = 37,
+};
+
+/* In a modern header; a classic one has its GUID in the same place. */
+enum {
+	AT_FLAGS = 4,
+	AT_GUID = 24,
+	AT_ACTIVITY = 64,
+	MODERN_HEADER_SIZE = 80,
 };
 
 enum {
@@ -45,6 +52,8 @@ static const struct kind {
 	[18] = { 80, 4, FORM_MODERN },	[19] = { 80, 8, FORM_MODERN },
 };
 
+static const struct kind message_kind = { 8, 8, FORM_MESSAGE };
+
 struct guid etl_read_guid(struct cursor *in)
 {
 	const uint8_t *bytes = cursor_bytes(in, sizeof(struct guid));
@@ -66,7 +75,7 @@ struct cursor etl_read_wide(struct cursor *in)
 
 char *etl_text_of(struct cursor wide)
 {
-	GString *text = g_string_sized_new(cursor_left(&wide) / 2);
+	GString *text = g_string_sized_new(MIN(cursor_left(&wide) / 2, PATH_MAX / 16));
 
 	text_append_utf16(text, wide);
 	return g_string_free(text, false);
@@ -81,42 +90,55 @@ static inline void set_time(struct etl_record *record, uint64_t ticks)
 	record->time_ns = record->has_wrong_time ? record->time_ns : time_ns;
 }
 
-static inline uint64_t read_thread_and_time(struct cursor *in, struct etl_record *record)
+/* The reads from a header are at fixed places, and it is known to be whole. */
+static inline uint64_t header_number(const struct etl_record *record, size_t offset, size_t size)
 {
-	record->tid = cursor_le32(in);
-	record->pid = cursor_le32(in);
-	return cursor_le64(in);
+	struct cursor in = { record->header + offset, record->header + offset + size };
+
+	return cursor_le(&in, size);
 }
 
-static inline void read_kernel_header(struct cursor in, struct etl_record *record)
+static inline void read_thread_and_time(struct etl_record *record)
 {
-	bool has_thread = cursor_left(&in) > 16;
+	record->tid = (uint32_t)header_number(record, 8, 4);
+	record->pid = (uint32_t)header_number(record, 12, 4);
+	set_time(record, header_number(record, 16, 8));
+}
 
-	record->version = cursor_u8(&in);
-	uint8_t extras = cursor_u8(&in); /* counters, and a PEBS index */
+static inline void read_kernel_header(struct etl_record *record, bool has_thread)
+{
+	uint8_t extras = record->header[1]; /* counters, and a PEBS index */
 
-	cursor_le32(&in);
-	record->opcode = cursor_u8(&in);
-	record->group = cursor_u8(&in);
-	uint64_t ticks = has_thread ? read_thread_and_time(&in, record) : cursor_le64(&in);
-
-	cursor_bytes(&record->payload, sizeof(uint64_t) * ((extras & 7) + (extras >> 7)));
+	record->version = record->header[0];
+	record->opcode = record->header[6];
+	record->group = record->header[7];
+	if (has_thread)
+		read_thread_and_time(record);
+	else
+		set_time(record, header_number(record, 8, 8));
+	if (extras)
+		cursor_bytes(&record->payload, sizeof(uint64_t) * ((extras & 7) + (extras >> 7)));
 	/* A batch is written when it is full, but belongs where it began. */
 	if (record->group == GROUP_THREAD && record->opcode == OPCODE_SWITCH_BATCH) {
-		in = record->payload;
-		ticks = cursor_le64(&in);
+		struct cursor batch = record->payload;
+
+		set_time(record, cursor_le64(&batch));
 	}
-	set_time(record, ticks);
 }
 
-static void read_classic_header(struct cursor in, struct etl_record *record)
+static struct guid header_guid(const struct etl_record *record, size_t offset)
 {
-	cursor_le32(&in);
-	record->opcode = cursor_u8(&in);
-	cursor_u8(&in);
-	record->version = cursor_le16(&in);
-	set_time(record, read_thread_and_time(&in, record));
-	record->group = etl_group_of_guid(etl_read_guid(&in));
+	struct cursor in = cursor_over(record->header + offset, sizeof(struct guid));
+
+	return etl_read_guid(&in);
+}
+
+static void read_classic_header(struct etl_record *record)
+{
+	record->opcode = record->header[4];
+	record->version = (uint16_t)header_number(record, 6, 2);
+	record->group = etl_group_of_guid(header_guid(record, AT_GUID));
+	read_thread_and_time(record);
 }
 
 /* Steps over one, and says whether another follows. */
@@ -132,30 +154,24 @@ static inline bool read_item(struct cursor *in, unsigned *type, struct cursor *d
 	return has_next;
 }
 
-static inline void read_modern_header(struct cursor in, struct etl_record *record)
+static void skip_items(struct etl_record *record)
 {
 	struct cursor items = record->payload;
 	struct cursor data;
 	unsigned type;
 
-	cursor_le32(&in);
-	bool has_items = cursor_le32(&in) & MODERN_HAS_ITEMS;
-
-	set_time(record, read_thread_and_time(&in, record));
-	while (has_items)
-		has_items = read_item(&items, &type, &data);
+	while (read_item(&items, &type, &data))
+		;
 	/* Items that make no sense are shown as part of the payload. */
-	record->payload = items.failed ? record->payload : items;
+	if (!items.failed)
+		record->payload = items;
 }
 
-/* Returns its descriptor. */
+/* `in` follows the part that all have. Returns its descriptor. */
 static struct etl_descriptor read_message_header(struct cursor *in, struct etl_record *record)
 {
-	struct etl_descriptor descriptor = { 0 };
-
-	cursor_le32(in);
-	descriptor.id = cursor_le16(in);
-	uint16_t options = cursor_le16(in);
+	struct etl_descriptor descriptor = { .id = (uint16_t)header_number(record, 4, 2) };
+	uint64_t options = header_number(record, 6, 2);
 
 	record->pointer_bytes = options & MESSAGE_IS_32_BIT ? 4 : 8;
 	cursor_bytes(in, options & MESSAGE_HAS_SEQUENCE ? 4 : 0);
@@ -177,8 +193,7 @@ bool etl_record_read(struct cursor *in, struct etl_record *record)
 	struct cursor ahead = *in;
 	uint32_t first = cursor_le32(&ahead);
 	bool is_message = first >> 24 == MARKER_OF_MESSAGE;
-	struct kind kind =
-		is_message ? (struct kind){ 8, 8, FORM_MESSAGE } : kinds[first >> 16 & 0xff];
+	struct kind kind = is_message ? message_kind : kinds[first >> 16 & 0xff];
 	uint16_t size = kind.form == FORM_KERNEL ? cursor_le16(&ahead) : (uint16_t)first;
 
 	if (!cursor_left(in) || first == UINT32_MAX)
@@ -188,27 +203,28 @@ bool etl_record_read(struct cursor *in, struct etl_record *record)
 		cursor_fail(in);
 		return false;
 	}
-	*record = (struct etl_record){
-		record->file,
-		record->time_ns,
-		cursor_over(in->at, size),
-		in->at,
-		ETL_NOBODY,
-		ETL_NOBODY,
-		record->cpu,
-		GROUP_PROVIDER,
-		.pointer_bytes = kind.pointer_bytes,
-		.form = kind.form,
-	};
+	record->header = in->at;
+	record->payload.at = in->at + kind.header_bytes;
+	record->payload.end = in->at + size;
+	record->payload.failed = false;
+	record->pid = record->tid = ETL_NOBODY;
+	record->group = GROUP_PROVIDER;
+	record->version = record->opcode = 0;
+	record->pointer_bytes = kind.pointer_bytes;
+	record->form = kind.form;
+	record->has_wrong_time = false;
 	cursor_bytes(in, MIN((size + 7U) & ~7U, cursor_left(in)));
-	if (kind.form == FORM_KERNEL)
-		read_kernel_header(cursor_slice(&record->payload, kind.header_bytes), record);
-	else if (kind.form == FORM_MODERN)
-		read_modern_header(cursor_slice(&record->payload, kind.header_bytes), record);
-	else if (kind.form == FORM_CLASSIC)
-		read_classic_header(cursor_slice(&record->payload, kind.header_bytes), record);
-	else
+	if (kind.form == FORM_KERNEL) {
+		read_kernel_header(record, kind.header_bytes > 16);
+	} else if (kind.form == FORM_MODERN) {
+		read_thread_and_time(record);
+		if (record->header[AT_FLAGS] & MODERN_HAS_ITEMS)
+			skip_items(record);
+	} else if (kind.form == FORM_CLASSIC) {
+		read_classic_header(record);
+	} else {
 		read_message_header(&record->payload, record);
+	}
 	return true;
 }
 
@@ -223,19 +239,22 @@ void etl_read_descriptor(struct cursor *in, struct etl_descriptor *descriptor)
 	descriptor->keywords = cursor_le64(in);
 }
 
-static struct cursor whole_record(const struct etl_record *record)
+static struct cursor record_from(const struct etl_record *record, size_t offset)
 {
-	return cursor_over(record->header, (size_t)(record->payload.end - record->header));
+	return (struct cursor){ record->header + offset, record->payload.end };
 }
 
 struct etl_descriptor etl_record_descriptor(const struct etl_record *record)
 {
 	struct etl_descriptor descriptor = { .version = (uint8_t)record->version,
 					     .opcode = record->opcode };
-	struct cursor in = whole_record(record);
 
-	if (record->form == FORM_MESSAGE)
-		return read_message_header(&in, &(struct etl_record){ record->file });
+	if (record->form == FORM_MESSAGE) {
+		struct cursor in = record_from(record, message_kind.header_bytes);
+		struct etl_record copy = *record;
+
+		return read_message_header(&in, &copy);
+	}
 	if (record->form == FORM_KERNEL) {
 		const struct etl_class *class = etl_class_of_group(record->group);
 
@@ -243,12 +262,13 @@ struct etl_descriptor etl_record_descriptor(const struct etl_record *record)
 		descriptor.id = (uint16_t)(record->group << 8 | record->opcode);
 		return descriptor;
 	}
-	cursor_bytes(&in, 5);
-	descriptor.level = cursor_u8(&in);
-	cursor_bytes(&in, 18);
-	descriptor.guid = etl_read_guid(&in);
+	struct cursor rest = cursor_over(record->header + AT_GUID + sizeof(struct guid), 16);
+
+	descriptor.guid = header_guid(record, AT_GUID);
 	if (record->form == FORM_MODERN)
-		etl_read_descriptor(&in, &descriptor);
+		etl_read_descriptor(&rest, &descriptor);
+	else
+		descriptor.level = record->header[5];
 	return descriptor;
 }
 
@@ -261,16 +281,14 @@ bool etl_record_has_items(const struct etl_record *record)
 struct etl_extras etl_record_extras(const struct etl_record *record)
 {
 	struct etl_extras extras = { 0 };
-	struct cursor in = whole_record(record);
 
 	if (record->form != FORM_MODERN)
 		return extras;
-	cursor_le32(&in);
-	uint16_t flags = cursor_le16(&in);
+	struct cursor in = record_from(record, MODERN_HEADER_SIZE);
+	uint8_t flags = record->header[AT_FLAGS];
 
 	extras.is_one_string = flags & MODERN_IS_ONE_STRING;
-	cursor_bytes(&in, MODERN_HEADER_SIZE - sizeof(struct guid) - 6);
-	extras.activity = etl_read_guid(&in);
+	extras.activity = header_guid(record, AT_ACTIVITY);
 	for (bool has_next = flags & MODERN_HAS_ITEMS; has_next;) {
 		struct cursor data;
 		unsigned type;

@@ -1,10 +1,12 @@
 #include "import/etl/format/stream.h"
 
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 #include "base/sorted.h"
+#include "base/threads.h"
 
-/* So much is expanded once, on all CPUs, and kept for the replay. */
+/* So much is expanded once, by a thread ahead of the survey, and kept for the replay. */
 #define MOST_KEPT_BYTES (128 * BYTES_PER_MB)
 /* Buffers overlap in time about one for each CPU. Past this, order is given up for memory. */
 #define MOST_OPEN_BYTES (384 * BYTES_PER_MB)
@@ -14,6 +16,7 @@ struct part {
 	const struct etl_buffer *buffer;
 	uint8_t *kept; /* room of its own, or NULL */
 	struct cursor kept_records;
+	atomic_bool is_expanded;
 	int64_t first_ns;
 	uint32_t record_count;
 	bool is_in_order;
@@ -22,6 +25,8 @@ struct part {
 struct etl_stream {
 	GArray *parts; /* in the files' order */
 	uint8_t *kept;
+	unsigned kept_count; /* of the first parts, among which are all that are kept */
+	atomic_uint next_to_expand;
 };
 
 /* A buffer that is being replayed. */
@@ -44,14 +49,29 @@ static struct part *part_at(const struct etl_stream *stream, size_t index)
 	return &g_array_index(stream->parts, struct part, index);
 }
 
-static void expand_part(void *pointer, void *unused)
+/* Both threads take the next one that neither has. False if there is none. */
+static bool expand_next(struct etl_stream *stream)
 {
-	struct part *part = pointer;
+	unsigned index = atomic_fetch_add(&stream->next_to_expand, 1);
 
-	part->kept_records = etl_file_read(part->file, part->buffer, part->kept);
+	if (index >= stream->kept_count)
+		return false;
+	struct part *part = part_at(stream, index);
+
+	if (part->kept)
+		part->kept_records = etl_file_read(part->file, part->buffer, part->kept);
+	atomic_store(&part->is_expanded, true);
+	return true;
 }
 
-static void keep_expanded(struct etl_stream *stream)
+static void *expand_ahead(void *stream)
+{
+	while (expand_next(stream))
+		;
+	return NULL;
+}
+
+static void make_room_to_keep(struct etl_stream *stream)
 {
 	size_t size = 0;
 	unsigned count = 0;
@@ -61,20 +81,15 @@ static void keep_expanded(struct etl_stream *stream)
 			size += etl_buffer_room(part_at(stream, count)->buffer);
 	if (!size)
 		return;
-	GThreadPool *pool =
-		g_thread_pool_new(expand_part, NULL, (int)g_get_num_processors(), true, NULL);
 	uint8_t *room = stream->kept = g_aligned_alloc(1, size, 2 * BYTES_PER_MB);
 
 	/* Otherwise its page faults take as long as expanding does. */
 	madvise(room, size, MADV_HUGEPAGE);
+	stream->kept_count = count;
 	for (struct part *part = part_at(stream, 0); count--; part++) {
-		if (!part->buffer->is_compressed)
-			continue;
-		part->kept = room;
-		room += etl_buffer_room(part->buffer);
-		g_thread_pool_push(pool, part, NULL);
+		part->kept = part->buffer->is_compressed ? room : NULL;
+		room += part->kept ? etl_buffer_room(part->buffer) : 0;
 	}
-	g_thread_pool_free(pool, false, true);
 }
 
 struct etl_stream *etl_stream_new(const GPtrArray *files)
@@ -92,7 +107,7 @@ struct etl_stream *etl_stream_new(const GPtrArray *files)
 			g_array_append_val(stream->parts, part);
 		}
 	}
-	keep_expanded(stream);
+	make_room_to_keep(stream);
 	return stream;
 }
 
@@ -138,15 +153,22 @@ static void survey_part(struct part *part, struct etl_tally *tally, etl_handler 
 	tally->records += part->record_count;
 	tally->damaged_buffers += (is_damaged || in.failed) && !part->buffer->is_cut;
 	tally->times.from_ns = MIN(tally->times.from_ns, part->first_ns);
-	tally->times.to_ns = MAX(tally->times.to_ns, last_ns);
+	tally->times.to_ns = MAX(tally->times.to_ns, last_ns + 1);
 }
 
 struct etl_tally etl_stream_survey(struct etl_stream *stream, etl_handler *handle, void *context)
 {
 	struct etl_tally tally = { .times = { INT64_MAX, INT64_MIN } };
+	GThread *helper = stream->kept ? thread_start(expand_ahead, stream) : NULL;
 
-	for (unsigned i = 0; i < stream->parts->len; i++)
+	for (unsigned i = 0; i < stream->parts->len; i++) {
+		while (i < stream->kept_count && !atomic_load(&part_at(stream, i)->is_expanded))
+			if (!expand_next(stream))
+				g_thread_yield();
 		survey_part(part_at(stream, i), &tally, handle, context);
+	}
+	if (helper)
+		g_thread_join(helper);
 	return tally;
 }
 
@@ -172,9 +194,17 @@ static void open_source(struct replay *replay, const struct part *part)
 				 .records = g_new(struct etl_record, part->record_count) };
 	struct cursor in = load_part(part, &source.room);
 
-	for (struct etl_record record = before_first_record(part);
-	     source.count < part->record_count && etl_record_read(&in, &record);)
-		source.records[source.count++] = record;
+	/* Each is read in its place, since a copy of one that was just written is slow. */
+	for (int64_t time_ns = part->file->span.from_ns; source.count < part->record_count;) {
+		struct etl_record *record = &source.records[source.count];
+
+		record->file = part->file;
+		record->cpu = part->buffer->cpu;
+		record->time_ns = time_ns;
+		if (!etl_record_read(&in, record))
+			break;
+		time_ns = source.records[source.count++].time_ns;
+	}
 	if (!part->is_in_order)
 		g_qsort_with_data(source.records, (int)source.count, sizeof(struct etl_record),
 				  compare_records, NULL);

@@ -9,7 +9,7 @@ struct etl_tally {
 	uint64_t records;
 	uint64_t record_bytes;
 	unsigned damaged_buffers;
-	struct time_range times; /* of the first record and the last */
+	struct time_range times; /* that holds every record */
 };
 
 /* The handler may consume the record's payload, which is gone when it returns. */

@@ -20,7 +20,7 @@ struct prefix {
 struct naming {
 	uint64_t key;
 	int64_t time_ns;
-	uint32_t text;
+	uint32_t raw_text;
 	uint32_t string; /* the trace's, once it is used */
 	uint8_t opcode;
 };
@@ -73,8 +73,8 @@ static void survey_name(struct import *import, struct etl_record *record)
 	struct naming naming = { etl_read_pointer(record), record->time_ns,
 				 .opcode = record->opcode };
 
-	naming.text = import_read_text(import, &record->payload);
-	if (naming.text)
+	naming.raw_text = import_keep_raw(import, &record->payload, 1);
+	if (!record->payload.failed)
 		g_array_append_val(import->paths->namings, naming);
 }
 
@@ -127,7 +127,8 @@ uint32_t paths_find_file(struct import *import, uint64_t key, int64_t time_ns)
 	struct naming *naming = find_naming(import->paths->namings, key, time_ns);
 
 	if (naming && !naming->string) {
-		g_autofree char *path = paths_for_people(import, import_text(import, naming->text));
+		g_autofree char *nt_path = etl_text_of(import_raw(import, naming->raw_text));
+		g_autofree char *path = paths_for_people(import, nt_path);
 
 		naming->string = trace_write_string(import->writer, path);
 	}

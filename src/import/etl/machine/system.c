@@ -14,6 +14,7 @@ struct disk {
 	uint64_t number;
 	uint64_t bytes;
 	uint32_t model;
+	uint32_t letters; /* a bit for each of its drives, from A */
 };
 
 struct card {
@@ -27,7 +28,7 @@ struct system {
 	uint32_t product;
 	uint32_t cpu_model;
 	uint32_t memory_mb;
-	int64_t kernel_start_ns;
+	struct time_range kernel_span;
 	struct keyed disks;
 	struct keyed cards;
 	struct id_map disk_names;
@@ -38,7 +39,7 @@ static void begin(struct import *import)
 	import->system = g_new(struct system, 1);
 	*import->system = (struct system){
 		&((const struct etl_file *)import->files->pdata[0])->header,
-		.kernel_start_ns = INT64_MAX,
+		.kernel_span = { INT64_MAX, INT64_MIN },
 		.disks = keyed_new(sizeof(struct disk), NULL),
 		.cards = keyed_new(sizeof(struct card), NULL),
 	};
@@ -47,7 +48,12 @@ static void begin(struct import *import)
 /* The kernel logs which of its events are on whenever that changes. */
 static void survey_masks(struct import *import, struct etl_record *record)
 {
-	import->system->kernel_start_ns = MIN(import->system->kernel_start_ns, record->time_ns);
+	struct time_range *span = &import->system->kernel_span;
+
+	if (cursor_le64(&record->payload))
+		span->from_ns = MIN(span->from_ns, record->time_ns);
+	else
+		span->to_ns = MAX(span->to_ns, record->time_ns);
 }
 
 static uint32_t read_name_field(struct import *import, struct cursor *in)
@@ -71,15 +77,38 @@ static void survey_computer(struct import *import, struct etl_record *record)
 static void survey_disk(struct import *import, struct etl_record *record)
 {
 	struct cursor *in = &record->payload;
-	struct disk disk = { cursor_le32(in), 1 };
+	uint32_t number = cursor_le32(in);
+	uint64_t bytes = 1;
 
 	/* Bytes in a sector, sectors in a track, tracks in a cylinder, and cylinders. */
 	for (int i = 0; i < 4; i++)
-		disk.bytes *= cursor_le(in, i < 3 ? 4 : 8);
+		bytes *= cursor_le(in, i < 3 ? 4 : 8);
 	cursor_bytes(in, 16);
-	disk.model = read_name_field(import, in);
-	if (!in->failed)
-		*(struct disk *)keyed_get(&import->system->disks, disk.number, 0) = disk;
+	uint32_t model = read_name_field(import, in);
+
+	if (in->failed)
+		return;
+	struct disk *disk = keyed_get(&import->system->disks, number, 0);
+
+	*disk = (struct disk){ number, bytes, model, disk->letters };
+}
+
+static void survey_volume(struct import *import, struct etl_record *record)
+{
+	struct cursor *in = &record->payload;
+
+	cursor_bytes(in, 2 * sizeof(uint64_t));
+	uint32_t number = cursor_le32(in);
+
+	cursor_le64(in);
+	char letter = g_ascii_toupper((char)cursor_u8(in));
+
+	if (!g_ascii_isupper(letter))
+		return;
+	struct disk *disk = keyed_get(&import->system->disks, number, 0);
+
+	disk->number = number;
+	disk->letters |= 1U << (letter - 'A');
 }
 
 static void survey_card(struct import *import, struct etl_record *record)
@@ -149,17 +178,32 @@ static void write_machine(struct import *import)
 	g_autofree char *speed = g_strdup_printf("%u MHz", header->megahertz);
 	g_autofree char *model = g_strdup(import_text(import, system->cpu_model));
 
-	trace_write(writer, EVENT_MACHINE,
-		    import->span.from_ns, [MACHINE_HOST] = import_write_text(import, system->host),
-		    [MACHINE_OS] = trace_write_string(writer, product),
-		    [MACHINE_KERNEL] = trace_write_string(writer, version),
-		    [MACHINE_ARCHITECTURE] = trace_write_string(
-			    writer, header->pointer_bytes == 4 ? "32-bit" : "64-bit"),
-		    [MACHINE_CPU_MODEL] =
-			    trace_write_string(writer, *model ? g_strstrip(model) : speed),
-		    [MACHINE_CPUS] = header->cpus,
-		    [MACHINE_ONLINE_CPUS] = trace_write_string(writer, cpus),
-		    [MACHINE_MEMORY] = system->memory_mb * (int64_t)BYTES_PER_MB);
+	trace_write(
+		writer, EVENT_MACHINE,
+		import->span.from_ns, [MACHINE_HOST] = import_write_text(import, system->host),
+		[MACHINE_OS] = trace_write_string(writer, product),
+		[MACHINE_KERNEL] = trace_write_string(writer, version),
+		[MACHINE_ARCHITECTURE] = trace_write_string(
+			writer, header->pointer_bytes == 4 ? ARCHITECTURE_OF_32_BITS : "64-bit"),
+		[MACHINE_CPU_MODEL] =
+			trace_write_string(writer, *model ? g_strstrip(model) : speed),
+		[MACHINE_CPUS] = header->cpus,
+		[MACHINE_ONLINE_CPUS] = trace_write_string(writer, cpus),
+		[MACHINE_MEMORY] = system->memory_mb * (int64_t)BYTES_PER_MB);
+}
+
+static void write_disk(struct import *import, const struct disk *disk)
+{
+	g_autoptr(GString) drives = g_string_new(NULL);
+
+	for (uint32_t left = disk->letters; left; left &= left - 1)
+		g_string_append_printf(drives, "%s%c:", drives->len ? " " : "",
+				       'A' + __builtin_ctz(left));
+	trace_write(import->writer, EVENT_DISK_DEVICE, import->span.from_ns,
+		    [DISK_NAME] = system_write_disk_name(import, (uint32_t)disk->number),
+		    [DISK_DEVICE] = trace_write_string(import->writer, drives->str),
+		    [DISK_MODEL] = import_write_text(import, disk->model),
+		    [DISK_BYTES] = (int64_t)(disk->bytes & INT64_MAX));
 }
 
 static void prepare(struct import *import)
@@ -169,10 +213,7 @@ static void prepare(struct import *import)
 	write_machine(import);
 	g_array_sort(system->disks.items, compare_by_start);
 	FOR_EACH_IN(const struct disk, disk, system->disks.items)
-		trace_write(import->writer, EVENT_DISK_DEVICE, import->span.from_ns,
-			    [DISK_NAME] = system_write_disk_name(import, (uint32_t)disk->number),
-			    [DISK_MODEL] = import_write_text(import, disk->model),
-			    [DISK_BYTES] = (int64_t)(disk->bytes & INT64_MAX));
+		write_disk(import, disk);
 	FOR_EACH_IN(const struct card, card, system->cards.items)
 		trace_write(import->writer, EVENT_NETWORK_CARD, import->span.from_ns,
 			    [CARD_NAME] = import_write_text(import, card->description));
@@ -211,11 +252,13 @@ void system_write_session(struct import *import, const char *flags, const char *
 
 struct time_range system_kernel_span(const struct import *import)
 {
-	int64_t start_ns = import->system->kernel_start_ns;
+	struct time_range span = import->system->kernel_span;
 	const struct etl_file *file = import->files->pdata[0];
 
-	return (struct time_range){ start_ns == INT64_MAX ? file->span.from_ns : start_ns,
-				    file->is_complete ? file->span.to_ns : INT64_MIN };
+	if (span.to_ns <= span.from_ns)
+		span.to_ns = file->is_complete ? file->span.to_ns : INT64_MIN;
+	span.from_ns = span.from_ns == INT64_MAX ? file->span.from_ns : span.from_ns;
+	return span;
 }
 
 bool system_has_wrapped(const struct import *import)
@@ -249,6 +292,7 @@ static const struct hook hooks[] = {
 	{ GROUP_CONFIGURATION, 0, UINT8_MAX },
 	{ GROUP_CONFIGURATION, 10, 10, survey_computer },
 	{ GROUP_CONFIGURATION, 11, 11, survey_disk },
+	{ GROUP_CONFIGURATION, 12, 12, survey_volume },
 	{ GROUP_CONFIGURATION, 13, 13, survey_card },
 	{ GROUP_CONFIGURATION, 22, 22, survey_device },
 	{ GROUP_SYSTEM_FACTS, 0, UINT8_MAX },

@@ -137,7 +137,8 @@ static void write_thread(struct import *import, struct life *thread)
 
 	life_confine(thread, process);
 	trace_write(import->writer, EVENT_THREAD_START, thread->from_ns, [THREAD_TID] = thread->id,
-		    [THREAD_NAME] = import_write_text(import, name),
+		    [THREAD_NAME] = name ? import_write_text(import, name)
+					 : trace_write_word(import->writer, UNKNOWN_NAME),
 		    [THREAD_PID] = thread->identity - 1);
 	if (thread->to_ns != NEVER_ENDS)
 		trace_write(import->writer, EVENT_THREAD_END,

@@ -211,8 +211,7 @@ static char *keep_text(const struct describing *describing, size_t at)
 	g_autofree char *text =
 		text_at(describing->info, number_at(describing->info, at), SIZE_MAX);
 
-	return event_type_keep(describing->type,
-			       text + (g_str_has_prefix(text, "win:") ? strlen("win:") : 0));
+	return event_type_keep(describing->type, text);
 }
 
 static void describe(struct describing *describing)
@@ -225,8 +224,6 @@ static void describe(struct describing *describing)
 	type->channel = keep_text(describing, AT_CHANNEL);
 	type->message = keep_text(describing, AT_MESSAGE);
 	type->name = keep_text(describing, AT_EVENT_NAME);
-	if (!*type->name && !type->opcode)
-		type->name = type->task_name;
 	type->is_opaque = false;
 	for (uint32_t i = 0; i < count && !type->is_opaque; i++)
 		type->is_opaque = !add_property(describing, i, 0);

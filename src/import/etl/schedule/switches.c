@@ -24,7 +24,9 @@ struct cpu {
 	uint16_t number;
 	uint32_t tid;	       /* before the conversion, that of the first to leave */
 	uint64_t first_switch; /* a time_key(); 0 if it has none */
-	GArray *batch;	       /* the latest; the last of it still waits to learn who came next */
+	bool has_switched;     /* in the conversion */
+	int64_t last_ns;
+	GArray *batch; /* the latest; the last of it still waits to learn who came next */
 };
 
 struct switches {
@@ -202,7 +204,15 @@ static void convert_switch(struct import *import, struct etl_record *record)
 
 	if (record->payload.failed)
 		return;
-	((struct cpu *)keyed_get(&import->switches->cpus, record->cpu, 0))->tid = read.new_tid;
+	struct cpu *cpu = keyed_get(&import->switches->cpus, record->cpu, 0);
+
+	/* Windows does not say when it lost events, and a filter does not say that it dropped any.
+	 */
+	if (cpu->has_switched && cpu->tid != read.old.tid)
+		write_gap(import, record->cpu, cpu->last_ns + 1, record->time_ns);
+	cpu->tid = read.new_tid;
+	cpu->last_ns = record->time_ns;
+	cpu->has_switched = true;
 	write_switch(import, record, read);
 }
 
