@@ -187,6 +187,7 @@ core_sources = files(
   'report/why/explanation.c',
   'report/why/sentence.c',
   'report/why/why.c',
+  'report/windows_quality.c',
   'report/xperf/cpudisk.c',
   'report/xperf/cswitch.c',
   'report/xperf/diskio.c',

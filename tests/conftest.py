@@ -53,6 +53,13 @@ def box(build):
     assert findings == ""
 
 
+@pytest.fixture
+def desk(build, tmp_path):
+    """One in which they only read traces, and so need no privilege."""
+    yield Box(build, tmp_path)
+    assert "".join(log.read_text() for log in tmp_path.glob("sanitizer.*")) == ""
+
+
 def pytest_unconfigure(config):
     if hasattr(config, "workerinput"):
         return

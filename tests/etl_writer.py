@@ -170,7 +170,7 @@ class Etl:
         self.kernel(to_ms, PERFORMANCE, opcode, payload, cpu=cpu)
 
     def header(self, end_ms, mode, written, lost, buffer_bytes):
-        start = BOOT_TIME + self.uptime_ms * 10_000
+        start = BOOT_TIME + round(self.uptime_ms * 10_000)
         end = start + round(end_ms * 10_000) if end_ms else 0
         payload = pack("<I4BIIQ", buffer_bytes, 10, 0, 1, 5, self.build, self.cpus, end)
         payload += pack(

@@ -14,7 +14,6 @@
 
 enum {
 	MOST_EXPANSION = 500,
-	PIECE_BYTES = 1 << 20,
 };
 
 #define ARCHIVE_FUNCTIONS(X)                                                                       \
@@ -23,7 +22,7 @@ enum {
 	X(archive_read_support_format_cab)                                                         \
 	X(archive_read_open_memory)                                                                \
 	X(archive_read_next_header)                                                                \
-	X(archive_read_data)                                                                       \
+	X(archive_read_data_block)                                                                 \
 	X(archive_read_free)                                                                       \
 	X(archive_error_string)                                                                    \
 	X(archive_entry_filetype)                                                                  \
@@ -101,19 +100,22 @@ struct error *unpacker_extract(struct unpacker *unpacker, int fd)
 	uint64_t most_bytes =
 		MAX(EXPANSION_ALLOWANCE, MOST_EXPANSION * g_bytes_get_size(unpacker->bytes));
 	uint64_t total = 0;
-	g_autofree void *piece = g_malloc(PIECE_BYTES);
-	ssize_t size;
+	const void *piece;
+	size_t size;
+	int64_t offset;
+	int status;
 
-	while ((size = lib.archive_read_data(unpacker->archive, piece, PIECE_BYTES)) > 0) {
-		total += (uint64_t)size;
+	while ((status = lib.archive_read_data_block(unpacker->archive, &piece, &size, &offset)) ==
+	       ARCHIVE_OK) {
+		total += size;
 		if (MAX(total, (uint64_t)lib.archive_entry_size(unpacker->entry)) > most_bytes)
 			return error_new(ERROR_FAILED,
 					 "it would unpack to over %d times its size, the limit",
 					 MOST_EXPANSION);
-		if (!file_write_all(fd, piece, (size_t)size))
+		if (!file_write_all(fd, piece, size))
 			return error_from_errno("cannot unpack it into %s", g_get_tmp_dir());
 	}
-	return size < 0 ? damage(unpacker) : NULL;
+	return status == ARCHIVE_EOF ? NULL : damage(unpacker);
 }
 
 struct error *unpacker_read(struct unpacker *unpacker, GBytes **out)

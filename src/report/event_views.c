@@ -45,29 +45,20 @@ char *events_summarise(const struct report_request *request)
 		     : g_strdup("");
 }
 
-static void add_count(struct table *quality, const char *name, int64_t count, const char *what,
-		      const char *remedy)
-{
-	g_autofree char *message = g_strdup_printf("%s: %" PRId64 ".", what, count);
-
-	if (count)
-		quality_add(quality, name, count, true, message, remedy);
-}
-
 void events_assess(struct table *quality, const struct rows *rows)
 {
 	if (table_column(rows->table, "is_opaque")) {
-		add_count(
+		quality_add_count(
 			quality, "undecoded_events", rows_sum(rows, "is_opaque"),
 			"Events whose fields are unknown",
 			"Give their provider's manifest or MOF file with --manifest (tracerpt: -import), or install it.");
 		return;
 	}
-	add_count(
+	quality_add_count(
 		quality, "unended_regions", (int64_t)rows->count - rows_sum(rows, "ended"),
 		"Regions that never stop",
 		"The view regions leaves them out. A stop needs its start's name, and its thread or its activity id.");
-	add_count(quality, "stops_without_starts", quality->model->logged->stops_without_starts,
-		  "Stops without a start",
-		  "Those regions began before the trace, or in a pause or a loss.");
+	quality_add_count(quality, "stops_without_starts",
+			  quality->model->logged->stops_without_starts, "Stops without a start",
+			  "Those regions began before the trace, or in a pause or a loss.");
 }

@@ -9,6 +9,7 @@
 #include "report/event_views.h"
 #include "report/io_quality.h"
 #include "report/schedule_quality.h"
+#include "report/windows_quality.h"
 #include "tables/code.h"
 
 #define GOOD_WHOLE_PERCENT 99.0
@@ -33,6 +34,15 @@ void quality_add(struct table *table, const char *name, int64_t count, bool is_w
 {
 	table_append(table, model_intern(table->model, name), count, is_warning,
 		     model_intern(table->model, message), model_intern(table->model, remedy));
+}
+
+void quality_add_count(struct table *table, const char *name, int64_t count, const char *what,
+		       const char *remedy)
+{
+	g_autofree char *message = g_strdup_printf("%s: %" PRId64 ".", what, count);
+
+	if (count)
+		quality_add(table, name, count, true, message, remedy);
 }
 
 static int64_t count_losses(struct model *model, const char *condition)
@@ -102,8 +112,12 @@ static char *explain_cuts(const struct rows *ends, size_t row)
 	const struct model *model = ends->table->model;
 	int64_t id = rows_number(ends, row, "outermost_module");
 	const struct code_module *module = code_module(model->code, id);
+	enum stack_root root = rows_number(ends, row, "stack_root");
+	char *on_windows = windows_explain_cuts(model, root, id);
 
-	switch (rows_number(ends, row, "stack_root")) {
+	if (on_windows)
+		return on_windows;
+	switch (root) {
 	case STACK_CUT_NO_RULE:
 		return g_strdup_printf("Most cut ones stop in %s. %s",
 				       model_text(model, module->name), cut_remedy(module, id));
@@ -232,6 +246,7 @@ struct rows *quality_assess(struct model *model, const struct rows *rows)
 	struct table *table = table_new(model, columns);
 
 	assess_file(table);
+	windows_quality_of_file(table);
 	assess_lost_stacks(table);
 	schedule_quality_of_trace(table);
 	if (rows && table_column(rows->table, "state"))

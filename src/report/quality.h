@@ -22,3 +22,7 @@ char *quality_format(const struct rows *quality, size_t width);
 void quality_report(const struct report_request *request, const struct rows *rows);
 
 void quality_warn(const struct report_request *request, const struct rows *rows);
+
+/* A warning "WHAT: COUNT.", unless the count is 0. */
+void quality_add_count(struct table *table, const char *name, int64_t count, const char *what,
+		       const char *remedy);
