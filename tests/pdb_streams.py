@@ -25,7 +25,7 @@ class Streams(list):
 
         def gather(numbers, size):
             starts = [next(numbers)[0] * block_size for _ in range(0, size, block_size)]
-            return bytearray().join(content[at:][:block_size] for at in starts)[:size]
+            return bytearray().join(content[at : at + block_size] for at in starts)[:size]
 
         blocks = struct.iter_unpack("<I", gather(iter([(list_block,)]), block_size))
         directory = struct.iter_unpack("<I", gather(blocks, directory_size))
@@ -69,14 +69,14 @@ class Streams(list):
     def write(self, path, block_size=512):
         """With the blocks shuffled, as after many incremental links."""
         blocks = {}
-        most = 8 + 2 * sum(len(stream) // block_size + 1 for stream in self)
+        most = 8 + sum(len(stream) * 21 // 20 // block_size + 1 for stream in self)
         free = random.Random(1).sample(range(1, most), most - 1)
         free.sort(key=lambda number: -(number // 8))
 
         def store(content):
             starts = range(0, len(content), block_size)
             numbers = [free.pop() for _ in starts]
-            blocks.update((n, content[at:][:block_size]) for n, at in zip(numbers, starts))
+            blocks.update((n, content[at : at + block_size]) for n, at in zip(numbers, starts))
             return words(*numbers)
 
         directory = words(len(self), *map(len, self)) + b"".join(map(store, self))

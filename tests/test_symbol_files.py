@@ -172,8 +172,18 @@ def test_a_public_stays_within_its_contribution(reader, tmp_path):
 
 @pytest.mark.parametrize("block_size", [512, 8192])
 def test_scattered_blocks(reader, shapes, tmp_path, block_size):
-    scattered = Streams(shapes.pdb).write(tmp_path / "a.pdb", block_size)
+    """With small blocks, even the list of the directory's blocks needs more than one."""
+    streams = Streams(shapes.pdb)
+    streams.append(bytes(128 * 128 * 512))
+    scattered = streams.write(tmp_path / "a.pdb", block_size)
     assert reader.find(scattered, CODE) == reader.find(shapes.pdb, CODE)
+
+
+def test_a_stripped_module_leaves_its_publics(reader, app, tmp_path):
+    streams = Streams(app.pdb)
+    streams.first_module().clear()
+    found = reader.find(streams.write(tmp_path / "a.pdb"), [app.symbols["parse"] + 20])
+    assert found == [[Level("parse", "", 0)]]
 
 
 def test_the_age_is_the_dbi_streams(reader, app, tmp_path):

@@ -291,10 +291,11 @@ TEST(damaged_breakpad_records_are_skipped, "/symbol-files/breakpad-damaged")
 	AUTO(symbol_file) *file = NULL;
 
 	assert_ok(open_text(MODULE_LINE "FUNC 200 10 0 parse\n200 4 x 0\n204 4 9 3\n"
-					"FUNC 3g0 10 0 lost\n208 4 77 0\n",
+					"PUBLIC 2f0 0 before\nFUNC 3g0 10 0 lost\n208 4 77 0\n",
 			    &file));
 	assert_found(file, 0x200, "parse");
 	assert_found(file, 0x204, "parse ?:9");
 	assert_found(file, 0x208, "parse");
+	assert_found(file, 0x300, "?");
 	g_assert_cmpstr(symbol_file_warning(file), ==, "some of its records are damaged");
 }

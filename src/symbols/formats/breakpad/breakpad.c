@@ -74,9 +74,10 @@ static uint64_t read_origin_file(struct cursor *line)
 
 static void index_record(struct breakpad *breakpad, enum record_kind kind, struct cursor line)
 {
+	bool is_code = kind == RECORD_FUNC || kind == RECORD_PUBLIC;
 	struct record record = { 0 };
 
-	if (kind == RECORD_FUNC || kind == RECORD_PUBLIC) {
+	if (is_code) {
 		cursor_accept(&line, "m "); /* other functions were folded into this one */
 		record.key = breakpad_number(&line, 16);
 		record.size = kind == RECORD_FUNC ? breakpad_number(&line, 16) : 0;
@@ -86,6 +87,7 @@ static void index_record(struct breakpad *breakpad, enum record_kind kind, struc
 		record.file = kind == RECORD_ORIGIN ? read_origin_file(&line) : BREAKPAD_NO_FILE;
 	}
 	record.raw_name = line.at;
+	breakpad->may_lack_functions |= is_code && line.failed;
 	if (line.failed)
 		symbol_file_warn(breakpad->file, "some of its records are damaged");
 	else if (kind != RECORD_FUNC || record.size)
@@ -112,7 +114,7 @@ static void index_records(struct breakpad *breakpad, struct cursor in)
 	if (in.failed)
 		symbol_file_warn(breakpad->file, "it is cut short");
 	/* The unwind rules come last, so a cut among them loses no name. */
-	breakpad->may_lack_functions = in.failed && !has_unwind_rules;
+	breakpad->may_lack_functions |= in.failed && !has_unwind_rules;
 }
 
 /* Of several with one key, a search finds the first in the file. */
@@ -262,7 +264,7 @@ static void breakpad_find(void *reader, uint64_t address, struct symbol *symbol)
 	}
 	struct record *public = sorted_floor(breakpad->records[RECORD_PUBLIC], address);
 
-	/* A PUBLIC has no size. It ends at the next record, which in a cut file may be lost. */
+	/* A PUBLIC has no size. It ends at the next record, unless that may have been lost. */
 	if (!public || (function && function->key >= public->key) ||
 	    (breakpad->may_lack_functions && address != public->key))
 		return;

@@ -34,12 +34,11 @@ static bool read_modules(GArray *modules, struct symbol_file *file, const struct
 		cursor_string(&in); /* the object's name */
 		cursor_string(&in); /* its library's */
 		codeview_align(&in, size - cursor_left(&in));
-		/* A stream is loaded for one module only, which bounds memory by the file's size.
-		 */
-		if (stream == UINT16_MAX)
+		module.stream = msf_stream(dbi->stream.msf, stream);
+		if (!module.stream.size) /* it was stripped, whatever the sizes still say */
 			module = (struct pdb_module){ .file = file };
-		else if (!is_taken[stream])
-			module.stream = msf_stream(dbi->stream.msf, stream);
+		else if (is_taken[stream]) /* loading it twice would let memory outgrow the file */
+			cursor_fail(&in);
 		is_taken[stream] = true;
 		g_array_append_val(modules, module);
 	}

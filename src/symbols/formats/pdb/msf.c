@@ -46,6 +46,7 @@ static bool read_directory(struct msf *msf, struct cursor in)
 	uint64_t count = cursor_le32(&in);
 	struct cursor sizes = cursor_slice(&in, count * sizeof(uint32_t));
 
+	/* Together they can list no more blocks than there are, even by sharing some. */
 	if (cursor_left(&in) / sizeof(uint32_t) > msf->block_count)
 		in.end = in.at + (size_t)msf->block_count * sizeof(uint32_t);
 	/* Streams are known by 16-bit numbers, the last of which means none. */
