@@ -71,6 +71,7 @@ core_sources = files(
   'query/filter.c',
   'query/functions.c',
   'query/group.c',
+  'query/name_use.c',
   'query/query.c',
   'query/rows.c',
   'query/usage.c',
@@ -178,6 +179,7 @@ core_sources = files(
   'report/schedule_quality.c',
   'report/schedule_views.c',
   'report/slow_interrupts.c',
+  'report/symbols_view.c',
   'report/tracerpt/dump_csv.c',
   'report/tracerpt/dump_xml.c',
   'report/tracerpt/entries.c',
@@ -205,15 +207,18 @@ core_sources = files(
   'report/xperf/process.c',
   'report/xperf/profile.c',
   'report/xperf/readythread.c',
+  'report/xperf/symcache.c',
   'report/xperf/tracestats.c',
   'rewrite/copier.c',
   'rewrite/cut.c',
   'rewrite/fields.c',
   'rewrite/inputs.c',
+  'rewrite/late_names.c',
   'rewrite/lives.c',
   'rewrite/merge.c',
   'rewrite/merged_description.c',
   'rewrite/scrub.c',
+  'symbols/debug_file.c',
   'symbols/demangle.c',
   'symbols/dwarf_lines.c',
   'symbols/elf_file.c',
@@ -221,7 +226,6 @@ core_sources = files(
   'symbols/frame_table.c',
   'symbols/jit_symbols.c',
   'symbols/kernel_symbols.c',
-  'symbols/search.c',
   'symbols/symbolizer.c',
   'symbols/usdt_notes.c',
   'tables/actors.c',
@@ -255,6 +259,7 @@ core_sources = files(
   'tables/schedule/states.c',
   'tables/schedule/switches.c',
   'tables/schedule/wakeups.c',
+  'tables/symbols.c',
   'tables/table.c',
   'tables/threads.c',
   'trace/chunk.c',
@@ -267,6 +272,7 @@ core_sources = files(
   'trace/logged/payload.c',
   'trace/logged/region_edge.c',
   'trace/logged/value_text.c',
+  'trace/module_uses.c',
   'trace/past.c',
   'trace/pauses.c',
   'trace/reader.c',
@@ -282,6 +288,7 @@ core_sources = files(
 
 subdir('import')
 subdir('symbols/formats')
+subdir('symbols/search')
 
 cli_sources = files(
   'cli/analysis_commands.c',
@@ -298,6 +305,7 @@ cli_sources = files(
   'cli/compat/xperf_plan.c',
   'cli/compat/xperf_process.c',
   'cli/compat/xperf_record.c',
+  'cli/compat/xperf_symbols.c',
   'cli/console.c',
   'cli/live.c',
   'cli/main.c',
@@ -309,6 +317,7 @@ cli_sources = files(
   'cli/recording_arguments.c',
   'cli/rewrite_commands.c',
   'cli/session_commands.c',
+  'cli/symbol_options.c',
 )
 
 core = declare_dependency(

@@ -4,7 +4,9 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/range.h"
+#include "cli/symbol_options.h"
 #include "query/group.h"
+#include "query/name_use.h"
 #include "report/info.h"
 #include "report/listing.h"
 #include "report/views.h"
@@ -30,7 +32,6 @@ static const struct option_spec selection_specs[] = {
 	RANGE_OPTION,
 	{ "where", 0, true, "CONDITION", "COLUMN=VALUE; also != < > <= >=, and ~ !~ for a regular expression" },
 	{ "limit", 0, false, "N", "show at most N rows" },
-	{ "symbols", 0, true, "PATH", "folders with binaries or debug files, joined by ;" },
 	{ "manifest", 0, true, "FILE", "a manifest or MOF file, for events that do not describe themselves" },
 	{ 0 },
 };
@@ -64,22 +65,6 @@ static void request_clear(struct report_request *request)
 
 #define AUTO_REQUEST __attribute__((cleanup(request_clear))) struct report_request
 
-static struct error *read_symbol_folders(const struct arguments *arguments, char ***out)
-{
-	g_autofree char *joined = arguments_join(arguments, "symbols", ";");
-
-	*out = joined ? g_strsplit(joined, ";", -1) : NULL;
-	for (char **folder = *out; folder && *folder; folder++) {
-		if (strchr(*folder, '*'))
-			return error_new(ERROR_USAGE,
-					 "--symbols: this version takes only folders, not '%s'",
-					 *folder);
-		if (**folder && !g_file_test(*folder, G_FILE_TEST_IS_DIR))
-			console_say("warning: --symbols: %s is not a folder", *folder);
-	}
-	return NULL;
-}
-
 static struct error *read_limit(const struct arguments *arguments, size_t *limit)
 {
 	const char *text = arguments_value(arguments, "limit");
@@ -102,17 +87,19 @@ static void measure_screen(struct report_request *request)
 }
 
 static struct error *request_open(const struct arguments *arguments, enum trace_check check,
-				  struct report_request *request)
+				  bool needs_names, struct report_request *request)
 {
-	g_auto(GStrv) symbol_folders = NULL;
+	AUTO(symbol_search) *symbols = NULL;
 
 	request->path = arguments_word(arguments, 0);
 	request->warn = console_warn;
 	request->selection.conditions = arguments_all(arguments, "where");
 	TRY(output_format_parse(arguments_value(arguments, "format") ?: "text", &request->format));
 	TRY(read_limit(arguments, &request->limit));
-	TRY(read_symbol_folders(arguments, &symbol_folders));
-	TRY(model_open(request->path, check, symbol_folders, &request->model));
+	TRY(symbol_options_read(arguments, &symbols));
+	TRY(model_open(request->path, check, symbols, &request->model));
+	if (needs_names)
+		model_need_names(request->model);
 	TRY(model_add_manifests(request->model, arguments_all(arguments, "manifest")));
 	return range_read(arguments, request->model, &request->selection.range);
 }
@@ -146,7 +133,7 @@ static struct error *run_info(const struct arguments *arguments, int *exit_statu
 {
 	AUTO_REQUEST request = { 0 };
 
-	TRY(request_open(arguments, TRACE_CHECK_ALL, &request));
+	TRY(request_open(arguments, TRACE_CHECK_ALL, false, &request));
 	TRY(request_open_output(arguments, NULL, NULL, &request));
 	if (arguments_all(arguments, "range") || request.selection.conditions ||
 	    request.limit != NO_LIMIT)
@@ -200,9 +187,12 @@ static struct error *run_report(const struct arguments *arguments, int *exit_sta
 	/*
 	 * Of a whole trace nearly every chunk is read anyway, so all damage may as well be found.
 	 */
-	TRY(request_open(arguments,
-			 arguments_all(arguments, "range") ? TRACE_CHECK_AS_READ : TRACE_CHECK_ALL,
-			 &request));
+	TRY(request_open(
+		arguments,
+		arguments_all(arguments, "range") ? TRACE_CHECK_AS_READ : TRACE_CHECK_ALL,
+		view->shows_names ||
+			conditions_use_names(view->table, arguments_all(arguments, "where")),
+		&request));
 	TRY(request_open_output(arguments, view->table, NULL, &request));
 	TRY(view_write(view, &request, &options));
 	return request_close(&request);
@@ -215,7 +205,15 @@ static struct error *run_query(const struct arguments *arguments, int *exit_stat
 	const struct table_type *type;
 
 	TRY(table_type_find(arguments_word(arguments, 1), &type));
-	TRY(request_open(arguments, TRACE_CHECK_AS_READ, &request));
+	bool needs_names = (by ? columns_use_names(type, by) : table_has_functions(type)) ||
+			   conditions_use_names(type, arguments_all(arguments, "where"));
+
+	TRY(request_open(arguments, TRACE_CHECK_AS_READ, needs_names, &request));
+	/* A listing as text leaves stacks out. */
+	if (!needs_names && !by && request.format != FORMAT_TEXT &&
+	    symbol_search_has_servers(request.model->symbols) &&
+	    table_has_frames(request.model, type, request.selection.range))
+		model_need_names(request.model);
 	TRY(request_open_output(arguments, type, by, &request));
 	TRY(listing_write(&request, type, by));
 	return request_close(&request);
@@ -229,7 +227,7 @@ static struct error *run_why(const struct arguments *arguments, int *exit_status
 	struct why_question question = { arguments_value(arguments, "thread"), NO_VALUE,
 					 arguments_value(arguments, "region") };
 
-	TRY(request_open(arguments, TRACE_CHECK_ALL, &request));
+	TRY(request_open(arguments, TRACE_CHECK_ALL, true, &request));
 	if (at)
 		TRY(error_wrap(marks_parse_time(request.model, at, &question.at_ns), "--at"));
 	TRY(why_ask(&request, question, &answer));
@@ -267,7 +265,7 @@ const struct command_spec info_command = {
 	.name = "info",
 	.usage = "TRACE",
 	.summary = "say what a trace holds, and on what machine it was recorded",
-	.options = { output_specs, selection_specs },
+	.options = { output_specs, selection_specs, symbol_specs },
 	.fewest_words = 1,
 	.most_words = 1,
 	.run = run_info,
@@ -277,7 +275,7 @@ const struct command_spec report_command = {
 	.name = "report",
 	.usage = "TRACE [VIEW] [FUNCTION]",
 	.summary = "say where the time went",
-	.options = { selection_specs, report_specs, output_specs },
+	.options = { selection_specs, report_specs, symbol_specs, output_specs },
 	.fewest_words = 1,
 	.most_words = 3,
 	.run = run_report,
@@ -288,7 +286,7 @@ const struct command_spec query_command = {
 	.name = "query",
 	.usage = "TRACE TABLE [--by COLUMN,...]",
 	.summary = "list a table's rows, or sum them",
-	.options = { query_specs, selection_specs, output_specs },
+	.options = { query_specs, selection_specs, symbol_specs, output_specs },
 	.fewest_words = 2,
 	.most_words = 2,
 	.run = run_query,
@@ -299,7 +297,7 @@ const struct command_spec why_command = {
 	.name = "why",
 	.usage = "TRACE [--thread NAME|TID] [--at TIME] [--region NAME]",
 	.summary = "list the worst stalls, or follow one to its root cause",
-	.options = { why_specs, selection_specs, output_specs },
+	.options = { why_specs, selection_specs, symbol_specs, output_specs },
 	.fewest_words = 1,
 	.most_words = 1,
 	.run = run_why,

@@ -9,7 +9,7 @@ struct command_spec {
 	const char *name;
 	const char *usage; /* what follows the name */
 	const char *summary;
-	const struct option_spec *options[4]; /* ending with NULL */
+	const struct option_spec *options[5]; /* ending with NULL */
 	unsigned fewest_words;
 	unsigned most_words;
 	bool takes_command;

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/range.h"
+#include "cli/symbol_options.h"
 #include "record/storage/rewriting.h"
 
 /* clang-format off */
@@ -28,10 +29,12 @@ static struct error *read_output(const struct arguments *arguments, const char *
 
 static struct error *run_merge(const struct arguments *arguments, int *exit_status)
 {
+	AUTO(symbol_search) *symbols = NULL;
 	const char *path;
 
 	TRY(read_output(arguments, &path));
-	TRY(rewriting_merge(arguments_words(arguments), path, NAMES_LOOKED_FOR, console_warn));
+	TRY(symbol_options_read(arguments, &symbols));
+	TRY(rewriting_merge(arguments_words(arguments), path, symbols, console_warn));
 	puts(path);
 	return NULL;
 }
@@ -41,6 +44,7 @@ static struct error *run_cut(const struct arguments *arguments, int *exit_status
 	g_autofree char *joined = arguments_join(arguments, "process", ",");
 	g_auto(GStrv) processes = joined ? g_strsplit(*joined ? joined : ",", ",", -1) : NULL;
 	struct cut_request request = { ALL_TIME, processes, arguments_all(arguments, "scrub") };
+	AUTO(symbol_search) *symbols = NULL;
 	AUTO(model) *model = NULL;
 	const char *path;
 
@@ -48,6 +52,8 @@ static struct error *run_cut(const struct arguments *arguments, int *exit_status
 		return error_new(ERROR_USAGE,
 				 "say what to cut, with --range, --process or --scrub");
 	TRY(read_output(arguments, &path));
+	TRY(symbol_options_read(arguments, &symbols));
+	request.symbols = symbols;
 	TRY(model_open(arguments_word(arguments, 0), TRACE_CHECK_ALL, NULL, &model));
 	TRY(range_read(arguments, model, &request.range));
 	rewriting_assess_input(model->trace, arguments_word(arguments, 0), console_warn);
@@ -60,7 +66,7 @@ const struct command_spec merge_command = {
 	.name = "merge",
 	.usage = "TRACE ... -o FILE",
 	.summary = "join traces on one clock",
-	.options = { output_specs },
+	.options = { symbol_specs, output_specs },
 	.fewest_words = 1,
 	.most_words = ANY_NUMBER,
 	.run = run_merge,
@@ -70,7 +76,7 @@ const struct command_spec cut_command = {
 	.name = "cut",
 	.usage = "TRACE [--range FROM TO] [--process NAME|PID] [--scrub] -o FILE",
 	.summary = "write a part of a trace as one that stands alone",
-	.options = { cut_specs, output_specs },
+	.options = { cut_specs, symbol_specs, output_specs },
 	.fewest_words = 1,
 	.most_words = 1,
 	.run = run_cut,

@@ -11,6 +11,7 @@
 #include "report/schedule_quality.h"
 #include "report/windows_quality.h"
 #include "tables/code.h"
+#include "tables/symbols.h"
 
 #define GOOD_WHOLE_PERCENT 99.0
 #define LOW_WHOLE_PERCENT 95.0
@@ -95,8 +96,11 @@ static void assess_lost_stacks(struct table *table)
 			    quality_lost_events(table->model) ? NULL : OVERLOAD_REMEDY);
 }
 
-static const char *cut_remedy(const struct code_module *module, bool has_module)
+static const char *cut_remedy(const struct model *model, const struct code_module *module,
+			      bool has_module)
 {
+	if (model_is_of_windows(model))
+		return "Windows walks only code with frame pointers (32-bit) or unwind data in memory (64-bit).";
 	if (!has_module)
 		return "That code's mapping was never seen.";
 	if (module->kind == MODULE_JIT)
@@ -120,8 +124,11 @@ static char *explain_cuts(const struct rows *ends, size_t row)
 	switch (root) {
 	case STACK_CUT_NO_RULE:
 		return g_strdup_printf("Most cut ones stop in %s. %s",
-				       model_text(model, module->name), cut_remedy(module, id));
+				       model_text(model, module->name),
+				       cut_remedy(model, module, id));
 	case STACK_CUT_LIMIT:
+		if (model_is_of_windows(model))
+			return g_strdup("Most cut ones are beyond Windows' limit of 192 frames.");
 		return g_strdup("Most cut ones are beyond the limit of 512 KB or 8192 frames.");
 	default:
 		if (trace_summary(model->trace)->damaged_chunks)
@@ -190,18 +197,13 @@ static void assess_guesses(struct table *table, const struct rows *rows)
 		    "If it omits those too, callers are missing.");
 }
 
-static const char *unnamed_remedy(enum module_kind kind)
+static char *advise_on_names(const struct model *model, int64_t module)
 {
-	switch (kind) {
-	case MODULE_JIT:
-		return "Have the JIT write a perf map, as node --perf-basic-prof does.";
-	case MODULE_UNREAD:
-		return "It was gone before the recorder could open it; keep it in place for a moment.";
-	case MODULE_KERNEL:
-		return "That kernel code was loaded too briefly to be named.";
-	default:
-		return "Record with their -dbgsym packages installed, or use --symbols FOLDER.";
-	}
+	enum module_kind kind = code_module(model->code, module)->kind;
+	bool has_files = module && (kind == MODULE_ELF || module_kind_is_windows(kind));
+
+	return g_strconcat(symbols_remedy(model, module),
+			   has_files ? " See `xlens report TRACE symbols`." : "", NULL);
 }
 
 static void assess_symbols(struct table *table, const struct rows *rows)
@@ -209,7 +211,9 @@ static void assess_symbols(struct table *table, const struct rows *rows)
 	const struct model *model = table->model;
 	AUTO(rows) *modules = rows_group_by(rows, "unnamed_module");
 	g_autoptr(GString) message = g_string_new("Modules without symbols:");
-	const char *remedy = NULL;
+	g_autofree char *remedy = NULL;
+	int64_t hottest = 0;
+	double total_percent = 0;
 	int64_t count = 0;
 
 	for (size_t row = 0; row < modules->count; row++) {
@@ -222,18 +226,18 @@ static void assess_symbols(struct table *table, const struct rows *rows)
 		const struct code_module *module = code_module(model->code, id);
 
 		if (module->kind == MODULE_HIDDEN_KERNEL) {
-			quality_add(
-				table, "hidden_kernel", hits, true,
-				"Kernel functions have no names.",
-				"The kernel hid its addresses; record as root with the sysctl kernel.kptr_restrict at 0 or 1.");
+			quality_add(table, "hidden_kernel", hits, true,
+				    "Kernel functions have no names.", symbols_remedy(model, id));
 			continue;
 		}
 		if (count++ < MOST_MODULES_NAMED)
 			g_string_append_printf(message, "%s %s (%.1f%%)", count > 1 ? "," : "",
 					       model_text(model, module->name), percent);
-		if (!remedy && percent >= NOTABLE_PERCENT)
-			remedy = unnamed_remedy(module->kind);
+		hottest = count == 1 ? id : hottest;
+		total_percent += percent;
 	}
+	if (total_percent >= NOTABLE_PERCENT)
+		remedy = advise_on_names(model, hottest);
 	if (count > MOST_MODULES_NAMED)
 		g_string_append_printf(message, " and %" PRId64 " more",
 				       count - MOST_MODULES_NAMED);

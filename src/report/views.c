@@ -11,6 +11,7 @@
 #include "report/overview.h"
 #include "report/quality.h"
 #include "report/schedule_views.h"
+#include "report/symbols_view.h"
 #include "tables/columns.h"
 
 struct error *view_finish(const struct report_request *request, const struct rows *rows,
@@ -127,7 +128,7 @@ static struct error *write_callers(const struct report_request *request, const s
 /* clang-format off */
 const struct view views[] = {
 	{ "overview", { NULL }, "one screen: processes, hottest functions, data quality",
-	  &samples_table, overview_write },
+	  &samples_table, overview_write, .shows_names = true },
 	{ "process", { "processes" }, "CPU time by process",
 	  &samples_table, write_processes, .shows_idle = true },
 	{ "thread", { "threads" }, "CPU time by thread",
@@ -135,13 +136,13 @@ const struct view views[] = {
 	{ "module", { "modules" }, "CPU time by executable, library or driver",
 	  &samples_table, write_modules },
 	{ "function", { "functions" }, "CPU time in each function, and in all that it calls",
-	  &samples_table, write_functions },
+	  &samples_table, write_functions, .shows_names = true },
 	{ "top-down", { "topdown", "tree" }, "the call tree, from each process to the leaves",
-	  &samples_table, write_top_down },
+	  &samples_table, write_top_down, .shows_names = true },
 	{ "bottom-up", { "bottomup" }, "the call tree, from the leaves to their callers",
-	  &samples_table, write_bottom_up },
+	  &samples_table, write_bottom_up, .shows_names = true },
 	{ "callers", { "callees", "butterfly" }, "the callers and callees of FUNCTION",
-	  &samples_table, write_callers, .needs_function = true },
+	  &samples_table, write_callers, .needs_function = true, .shows_names = true },
 	{ "cpu-by-process", { "cpu", "exact" }, "exact CPU time by process, from context switches",
 	  &cpus_table, view_cpu_by_process },
 	{ "cpu-by-thread", { NULL }, "the same by thread",
@@ -151,21 +152,21 @@ const struct view views[] = {
 	{ "states", { NULL }, "each thread's running, interrupted, ready and blocked time",
 	  &states_table, view_states, .uses_last_names = true },
 	{ "waits", { "wait", "off-cpu" }, "blocked time by thread, reason and stack",
-	  &states_table, view_waits, "state=blocked" },
+	  &states_table, view_waits, "state=blocked", .shows_names = true },
 	{ "wait-tree", { NULL }, "blocked time as a call tree",
-	  &states_table, write_top_down, "state=blocked" },
+	  &states_table, write_top_down, "state=blocked", .shows_names = true },
 	{ "delays", { "delay", "ready", "latency" }, "how long threads were ready before they ran",
 	  &states_table, view_delays, "state=ready", .uses_last_names = true },
 	{ "interrupts", { "dpcisr", "irq" }, "ISRs and DPCs by module and function",
-	  &interrupts_table, view_interrupts },
+	  &interrupts_table, view_interrupts, .shows_names = true },
 	{ "power", { NULL }, "each CPU's time in idle states and at frequencies",
 	  &power_table, view_power },
 	{ "io", { "files", "fileio" }, "by file: bytes asked for and on the disk, flushes, hard faults, time",
-	  &io_table, view_io },
+	  &io_table, view_io, .shows_names = true },
 	{ "io-stacks", { NULL }, "file operations, hard faults and disk transfers by file and stack",
-	  &io_table, view_io_stacks },
+	  &io_table, view_io_stacks, .shows_names = true },
 	{ "io-tree", { NULL }, "time in file operations and hard faults as a call tree",
-	  &io_table, write_top_down, "source!=disk" },
+	  &io_table, write_top_down, "source!=disk", .shows_names = true },
 	{ "disk", { "disks", "diskio" }, "each disk's utilisation and latency percentiles over time",
 	  &disk_table, view_disk, .has_steps = true },
 	{ "faults", { "hardfault", "pagefault" }, "page faults by process, kind and file",
@@ -175,13 +176,15 @@ const struct view views[] = {
 	{ "network", { NULL }, "bytes sent and received, by process and endpoint",
 	  &network_table, view_network },
 	{ "allocations", { NULL }, "memory taken from the kernel and given back, by process and stack",
-	  &allocations_table, view_allocations },
+	  &allocations_table, view_allocations, .shows_names = true },
 	{ "counters", { "memory", "perfctrs" }, "the least, greatest and last value of each counter",
 	  &counters_table, view_counters },
 	{ "events", { "providers" }, "how many of each event the providers logged",
 	  &events_table, view_events },
 	{ "regions", { "region" }, "the durations of each region, with percentiles",
 	  &regions_table, view_regions },
+	{ "symbols", { "symbol" }, "where each module's names came from, and every place that was tried",
+	  NULL, view_symbols, .shows_names = true },
 	{ 0 },
 };
 /* clang-format on */
@@ -221,6 +224,8 @@ struct error *view_write(const struct view *view, const struct report_request *r
 {
 	AUTO(rows) *rows = NULL;
 
+	if (!view->table)
+		return view->write(request, NULL, options);
 	TRY(report_select(request, view->table, &rows));
 	if (view->uses_last_names)
 		name_threads_by_last_name(rows->owned_table);

@@ -21,9 +21,10 @@ struct view {
 	const char *name;
 	const char *aliases[4]; /* ending with NULL */
 	const char *description;
-	const struct table_type *table;
+	const struct table_type *table; /* NULL if it makes its own rows */
 	view_writer *write;
 	const char *condition; /* that its rows meet; or NULL */
+	bool shows_names;      /* of functions, so that symbol servers are worth asking */
 	bool needs_function;
 	bool has_steps;
 	bool uses_last_names; /* so that a thread is one row, though it began under its creator's

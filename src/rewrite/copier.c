@@ -2,7 +2,7 @@
 
 #include "base/cpu_list.h"
 #include "base/stretches.h"
-#include "symbols/search.h"
+#include "rewrite/late_names.h"
 #include "trace/restate.h"
 
 struct copier {
@@ -15,9 +15,9 @@ struct copier {
 	uint32_t *modules;
 	uint32_t *frames;
 	uint32_t *stacks;
-	struct cursor payload;	 /* of the event that was last translated */
-	GArray *path;		 /* of the stacks that are being copied */
-	GHashTable *symbolizers; /* by module, each NULL if it was not found; or NULL */
+	struct cursor payload;	       /* of the event that was last translated */
+	GArray *path;		       /* of the stacks that are being copied */
+	struct late_names *late_names; /* NULL unless names are sought */
 };
 
 struct copier *copier_new(struct trace *trace, struct trace_writer *writer,
@@ -47,7 +47,7 @@ void copier_free(struct copier *copier)
 	g_free(copier->frames);
 	g_free(copier->stacks);
 	g_array_unref(copier->path);
-	g_clear_pointer(&copier->symbolizers, g_hash_table_unref);
+	g_clear_pointer(&copier->late_names, late_names_free);
 	g_free(copier);
 }
 
@@ -100,35 +100,6 @@ static uint32_t copy_module(struct copier *copier, int64_t id)
 	return copier->modules[id] = copy;
 }
 
-static void free_symbolizer(void *symbolizer)
-{
-	if (symbolizer)
-		symbolizer_free(symbolizer);
-}
-
-void copier_find_missing_names(struct copier *copier)
-{
-	copier->symbolizers = g_hash_table_new_full(NULL, NULL, NULL, free_symbolizer);
-}
-
-static struct symbolizer *symbolizer_of(struct copier *copier, uint32_t id)
-{
-	const struct defined_module *module =
-		definitions_find(copier->definitions, FIELD_MODULE, id);
-	void *symbolizer = NULL;
-
-	if (!module || module->kind != MODULE_ELF || *copier_text(copier, module->path) != '/' ||
-	    g_hash_table_lookup_extended(copier->symbolizers, GUINT_TO_POINTER(id), NULL,
-					 &symbolizer))
-		return symbolizer;
-	symbolizer = search_module(&(struct module_identity){ copier_text(copier, module->path),
-							      copier_text(copier, module->build_id),
-							      copier_text(copier, module->hash) },
-				   NULL);
-	g_hash_table_insert(copier->symbolizers, GUINT_TO_POINTER(id), symbolizer);
-	return symbolizer;
-}
-
 static uint32_t write_found_text(struct copier *copier, const char *text, unsigned field)
 {
 	g_autofree char *scrubbed =
@@ -139,26 +110,53 @@ static uint32_t write_found_text(struct copier *copier, const char *text, unsign
 	return trace_write_string(copier->writer, scrubbed ?: text);
 }
 
-static void write_missing_name(struct copier *copier, const struct defined_frame *frame,
-			       uint32_t copy)
+static void write_found_levels(struct copier *copier, uint32_t copy, const struct symbol *symbol)
 {
-	struct symbolizer *symbolizer = symbolizer_of(copier, frame->module);
-	struct symbol symbol;
-
-	if (!symbolizer)
-		return;
-	symbolizer_find(symbolizer, frame->address - frame->is_return, &symbol);
-	for (unsigned depth = 0; symbol.levels[0].function && depth < symbol.level_count; depth++) {
-		const struct symbol_level *level = &symbol.levels[depth];
+	for (unsigned depth = 0; depth < symbol->level_count; depth++) {
+		const struct symbol_level *level = &symbol->levels[depth];
 
 		trace_write_level(
 			copier->writer, copy, depth,
 			(struct defined_level){
 				write_found_text(copier, level->function, SYMBOL_FUNCTION),
-				symbol.is_made_up && !depth,
+				symbol->is_made_up && !depth,
 				write_found_text(copier, level->source, SYMBOL_SOURCE),
 				level->line });
 	}
+}
+
+static void copy_levels(struct copier *copier, uint32_t copy, const struct defined_frame *frame)
+{
+	for (unsigned depth = 0; depth < frame->level_count; depth++) {
+		struct defined_level level = frame->levels[depth];
+
+		level.function = copy_string(copier, level.function, EVENT_SYMBOL, SYMBOL_FUNCTION);
+		level.source = copy_string(copier, level.source, EVENT_SYMBOL, SYMBOL_SOURCE);
+		trace_write_level(copier->writer, copy, depth, level);
+	}
+}
+
+static void write_late_name(void *context, uint32_t frame, const struct symbol *symbol)
+{
+	struct copier *copier = context;
+
+	if (symbol)
+		write_found_levels(copier, copier->frames[frame], symbol);
+	else
+		copy_levels(copier, copier->frames[frame],
+			    definitions_find(copier->definitions, FIELD_FRAME, frame));
+}
+
+void copier_seek_names(struct copier *copier, struct symbol_search *search)
+{
+	search->may_ask_servers = true;
+	copier->late_names = late_names_new(search, copier->trace, copier->definitions);
+}
+
+void copier_finish(struct copier *copier)
+{
+	if (copier->late_names)
+		late_names_find(copier->late_names, write_late_name, copier);
 }
 
 static uint32_t copy_frame(struct copier *copier, int64_t id)
@@ -172,15 +170,8 @@ static uint32_t copy_frame(struct copier *copier, int64_t id)
 					  (frame->is_return ? FRAME_TRAIT_RETURN : 0) |
 						  (frame->is_guessed ? FRAME_TRAIT_GUESSED : 0));
 
-	for (unsigned depth = 0; depth < frame->level_count; depth++) {
-		struct defined_level level = frame->levels[depth];
-
-		level.function = copy_string(copier, level.function, EVENT_SYMBOL, SYMBOL_FUNCTION);
-		level.source = copy_string(copier, level.source, EVENT_SYMBOL, SYMBOL_SOURCE);
-		trace_write_level(copier->writer, copy, depth, level);
-	}
-	if (!frame->level_count && copier->symbolizers)
-		write_missing_name(copier, frame, copy);
+	if (!copier->late_names || !late_names_defer(copier->late_names, (uint32_t)id))
+		copy_levels(copier, copy, frame);
 	return copier->frames[id] = copy;
 }
 

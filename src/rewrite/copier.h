@@ -6,6 +6,7 @@
 #include "trace/writer.h"
 
 struct copier;
+struct symbol_search;
 
 /* Borrows all three. `scrubber` may be NULL. */
 struct copier *copier_new(struct trace *trace, struct trace_writer *writer,
@@ -14,10 +15,13 @@ void copier_free(struct copier *copier);
 DEFINE_AUTO(copier)
 
 /*
- * Has it look on this machine, as a report would, for the names that a trace which was cut short
- * lacks. That parses DWARF, which a recorder must leave to its worker.
+ * Has it look, as a report would, for the names that the trace lacks. That parses DWARF, which a
+ * recorder must leave to its worker. It borrows `search`.
  */
-void copier_find_missing_names(struct copier *copier);
+void copier_seek_names(struct copier *copier, struct symbol_search *search);
+
+/* After the last event: does that search, and writes the names that waited for it. */
+void copier_finish(struct copier *copier);
 
 /* A string of the trace that is read. */
 const char *copier_text(const struct copier *copier, int64_t string);

@@ -215,7 +215,8 @@ struct error *cut_trace(struct trace *trace, const struct cut_request *request,
 		scope,
 	};
 
-	copier_find_missing_names(copier);
+	if (request->symbols)
+		copier_seek_names(copier, request->symbols);
 	for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		cut.fields[kind] = task_fields_of(kind);
 	if (lives)
@@ -225,5 +226,6 @@ struct error *cut_trace(struct trace *trace, const struct cut_request *request,
 	copier_list_damage(copier, write_if_in_range, &cut);
 	for (enum event_kind kind = EVENT_SESSION; kind < EVENT_KIND_COUNT; kind++)
 		write_kind(&cut, kind, wanted);
+	copier_finish(copier);
 	return trace_writer_finish(writer, origin_ns + end_ns);
 }

@@ -7,6 +7,7 @@ struct cut_request {
 	struct time_range range;
 	char *const *processes; /* names and pids, ending with NULL; NULL for all */
 	bool scrubs;
+	struct symbol_search *symbols; /* for the names that the trace lacks; may be NULL */
 };
 
 /* Writes the whole of the new trace, and finishes it. */

@@ -274,7 +274,8 @@ static void write_kind(struct merge *merge, enum event_kind kind)
 	}
 }
 
-struct error *merge_traces(GPtrArray *traces, enum missing_names names, struct trace_writer *writer)
+struct error *merge_traces(GPtrArray *traces, struct symbol_search *search,
+			   struct trace_writer *writer)
 {
 	g_autoptr(GPtrArray) inputs = NULL;
 	g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -289,8 +290,8 @@ struct error *merge_traces(GPtrArray *traces, enum missing_names names, struct t
 		struct input *input = inputs->pdata[i];
 
 		range.to_ns = MAX(range.to_ns, input->range.to_ns);
-		if (names == NAMES_LOOKED_FOR)
-			copier_find_missing_names(input->copier);
+		if (search)
+			copier_seek_names(input->copier, search);
 	}
 	g_autoptr(GArray) recorded = merged_description_write(inputs, range, writer);
 
@@ -300,5 +301,7 @@ struct error *merge_traces(GPtrArray *traces, enum missing_names names, struct t
 		if (kind != EVENT_PAUSE)
 			write_kind(&merge, kind);
 	id_map_clear(&merge.logged);
+	for (unsigned i = 0; i < inputs->len; i++)
+		copier_finish(((struct input *)inputs->pdata[i])->copier);
 	return trace_writer_finish(writer, range.to_ns);
 }

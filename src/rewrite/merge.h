@@ -3,12 +3,11 @@
 
 #include "trace/writer.h"
 
-/* Whether the names that a trace lacks are looked for on this machine; see copier.h. */
-enum missing_names {
-	NAMES_LEFT_MISSING,
-	NAMES_LOOKED_FOR,
-};
+struct symbol_search;
+
+/* In place of a search for the names that the traces lack; see copier.h. */
+#define NAMES_LEFT_MISSING NULL
 
 /* `traces` is of struct trace. Writes the whole of the new trace, and finishes it. */
-struct error *merge_traces(GPtrArray *traces, enum missing_names names,
+struct error *merge_traces(GPtrArray *traces, struct symbol_search *search,
 			   struct trace_writer *writer);

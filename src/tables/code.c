@@ -222,6 +222,7 @@ struct code *code_load(struct model *model)
 void code_free(struct code *code)
 {
 	g_array_unref(code->modules);
+	g_ptr_array_unref(code->searches);
 	g_array_unref(code->functions);
 	id_map_clear(&code->function_ids);
 	g_array_unref(code->levels);

@@ -60,6 +60,7 @@ struct code_path {
 struct code {
 	struct string_pool *strings;
 	GArray *modules;
+	GPtrArray *searches; /* by module: a struct wanted_module, if its names were looked for */
 	GArray *functions;
 	struct id_map function_ids;
 	GArray *levels;

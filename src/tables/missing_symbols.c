@@ -1,55 +1,60 @@
 #include "tables/missing_symbols.h"
 
-#include "symbols/search.h"
+#include "symbols/search/search.h"
+#include "trace/module_uses.h"
+
+struct naming {
+	struct code *code;
+	GPtrArray *frames; /* by module: the ids of those that could do better; or NULL */
+};
 
 static bool could_improve(const struct code *code, const struct model *model,
 			  const struct code_frame *frame)
 {
-	if (!frame->module || code_module(code, frame->module)->kind != MODULE_ELF)
+	const struct code_module *module = code_module(code, frame->module);
+
+	if (!frame->module || (module->kind != MODULE_ELF && !module_kind_is_windows(module->kind)))
 		return false;
 	return !frame->level_count ||
-	       (model->symbol_folders && !code_level(code, frame->first_level)->source);
+	       (module->kind == MODULE_ELF && symbol_search_has_places(model->symbols) &&
+		!code_level(code, frame->first_level)->source);
 }
 
-static struct symbolizer *open_saved_image(struct model *model, uint32_t module)
+static void name_frames(struct naming *naming, uint32_t module, struct module_names *names)
+{
+	const GArray *frames = naming->frames->pdata[module];
+
+	for (unsigned i = 0; i < frames->len; i++) {
+		struct code_frame *frame =
+			code_frame(naming->code, g_array_index(frames, uint32_t, i));
+		struct symbol symbol;
+
+		if (module_names_find(names, frame->address - frame->is_return, frame->level_count,
+				      &symbol))
+			code_name_frame(naming->code, frame, &symbol);
+	}
+}
+
+static void use_names(void *naming, const struct wanted_module *module, struct module_names *names)
+{
+	name_frames(naming, module->id, names);
+}
+
+/* Code that is in no file, such as the vDSO, has its image in the trace. */
+static void name_from_saved_image(struct naming *naming, struct model *model, uint32_t module)
 {
 	AUTO(events) *contents = trace_read(model->trace, EVENT_MODULE_CONTENT, ALL_TIME);
+	AUTO_MODULE_NAMES names = { 0 };
 
-	for (size_t row = 0; row < contents->count; row++) {
+	for (size_t row = 0; row < contents->count && !names.symbolizer; row++) {
 		struct cursor image = events_bytes(contents, row, CONTENT_IMAGE);
 
 		if (events_get(contents, row, CONTENT_MODULE) == module && cursor_left(&image))
-			return symbolizer_new(elf_file_open_image(image), NULL, SYMBOLS_NAMES_ONLY);
+			names.symbolizer = symbolizer_new(elf_file_open_image(image), NULL,
+							  SYMBOLS_NAMES_ONLY);
 	}
-	return NULL;
-}
-
-static struct symbolizer *open_module(const struct code *code, struct model *model, uint32_t id)
-{
-	const struct code_module *module = code_module(code, id);
-	struct module_identity identity = {
-		.path = model_text(model, module->path),
-		.build_id = model_text(model, module->build_id),
-		.sha256 = model_text(model, module->sha256),
-	};
-
-	if (*identity.path != '/')
-		return open_saved_image(model, id);
-	return search_module(&identity, model->symbol_folders);
-}
-
-static void name_frames(struct code *code, struct model *model, uint32_t module, GArray *frames)
-{
-	AUTO(symbolizer) *symbolizer = open_module(code, model, module);
-
-	for (unsigned i = 0; symbolizer && i < frames->len; i++) {
-		struct code_frame *frame = code_frame(code, g_array_index(frames, uint32_t, i));
-		struct symbol symbol;
-
-		symbolizer_find(symbolizer, frame->address - frame->is_return, &symbol);
-		if (symbol.levels[0].function && !(symbol.is_made_up && frame->level_count))
-			code_name_frame(code, frame, &symbol);
-	}
+	if (names.symbolizer)
+		name_frames(naming, module, &names);
 }
 
 static void free_frames(void *frames)
@@ -58,9 +63,9 @@ static void free_frames(void *frames)
 		g_array_unref(frames);
 }
 
-void missing_symbols_find(struct code *code, struct model *model)
+static GPtrArray *list_frames(const struct code *code, const struct model *model)
 {
-	g_autoptr(GPtrArray) by_module = g_ptr_array_new_with_free_func(free_frames);
+	GPtrArray *by_module = g_ptr_array_new_with_free_func(free_frames);
 
 	g_ptr_array_set_size(by_module, (int)code->modules->len);
 	for (uint32_t id = 1; id < code->frames->len; id++) {
@@ -73,7 +78,49 @@ void missing_symbols_find(struct code *code, struct model *model)
 			*frames = g_array_new(false, false, sizeof(id));
 		g_array_append_val(*frames, id);
 	}
-	for (uint32_t module = 1; module < by_module->len; module++)
-		if (by_module->pdata[module])
-			name_frames(code, model, module, by_module->pdata[module]);
+	return by_module;
+}
+
+static struct wanted_module *want(const struct code *code, const struct model *model, uint32_t id,
+				  struct module_use use)
+{
+	const struct code_module *module = code_module(code, id);
+
+	return wanted_module_new(id, &(struct module_identity){
+					     .is_windows = module_kind_is_windows(module->kind),
+					     .name = model_text(model, module->name),
+					     .path = model_text(model, module->path),
+					     .build_id = model_text(model, module->build_id),
+					     .sha256 = model_text(model, module->sha256),
+					     .samples = use.samples,
+					     .stacks = use.stacks,
+					     .fixed_start = use.fixed_start,
+				     });
+}
+
+void missing_symbols_find(struct code *code, struct model *model)
+{
+	const struct trace_summary *summary = trace_summary(model->trace);
+	g_autoptr(GPtrArray) frames = list_frames(code, model);
+	g_autofree struct module_use *uses = NULL;
+	struct naming naming = { code, frames };
+
+	code->searches = g_ptr_array_new_with_free_func(wanted_module_free);
+	g_ptr_array_set_size(code->searches, (int)frames->len);
+	for (uint32_t id = 1; id < frames->len; id++) {
+		const struct code_module *module = code_module(code, id);
+
+		if (!frames->pdata[id])
+			continue;
+		if (module->kind == MODULE_ELF && *model_text(model, module->path) != '/') {
+			name_from_saved_image(&naming, model, id);
+			continue;
+		}
+		if (!uses && symbol_search_has_places(model->symbols))
+			uses = module_uses_measure(model->trace, frames->len, ALL_TIME);
+		code->searches->pdata[id] =
+			want(code, model, id, uses ? uses[id] : (struct module_use){ 0 });
+	}
+	symbol_search_run(model->symbols, summary->path, summary->is_archived, code->searches,
+			  use_names, &naming);
 }

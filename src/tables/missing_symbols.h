@@ -1,11 +1,10 @@
 /*
- * Names from this machine's files, for the frames that a trace does not name because it was cut
- * short. Only a file with the recorded content is used.
- *
- * If symbol folders were given, frames with made-up names or without lines are looked up too.
+ * Looks for the names that a trace lacks: because it was cut short, its code was stripped, or it
+ * was recorded on Windows. See symbols/search/search.h.
  */
 #pragma once
 
 #include "tables/code.h"
 
+/* Names frames, and sets `code->searches`. */
 void missing_symbols_find(struct code *code, struct model *model);

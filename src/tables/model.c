@@ -1,6 +1,7 @@
 #include "tables/model.h"
 
 #include "import/open.h"
+#include "symbols/search/search.h"
 #include "tables/actors.h"
 #include "tables/code.h"
 #include "tables/logged/logged.h"
@@ -35,26 +36,25 @@ static void load_strings(struct model *model)
 	}
 }
 
-struct model *model_new(struct trace *trace, char *const *symbol_folders)
+struct model *model_new(struct trace *trace, struct symbol_search *symbols)
 {
 	struct model *model = g_new0(struct model, 1);
 
 	model->trace = trace;
 	model->strings = string_pool_new();
-	model->symbol_folders = g_strdupv((char **)symbol_folders);
+	model->symbols = symbols ? symbol_search_ref(symbols) : symbol_search_new();
 	if (trace)
 		load_strings(model);
 	return model;
 }
 
-struct error *model_open(const char *path, enum trace_check check, char *const *symbol_folders,
+struct error *model_open(const char *path, enum trace_check check, struct symbol_search *symbols,
 			 struct model **out)
 {
 	struct trace *trace;
 
 	TRY(import_open(path, check, &trace));
-	*out = model_new(trace, symbol_folders);
-	(*out)->archive = trace_summary(trace)->is_archived ? g_strdup(path) : NULL;
+	*out = model_new(trace, symbols);
 	return NULL;
 }
 
@@ -63,12 +63,23 @@ void model_free(struct model *model)
 	g_clear_pointer(&model->code, code_free);
 	g_clear_pointer(&model->actors, actors_free);
 	g_clear_pointer(&model->logged, logged_free);
-	g_free(model->archive);
-	g_strfreev(model->symbol_folders);
+	symbol_search_free(model->symbols);
 	g_clear_pointer(&model->string_ids, g_array_unref);
 	string_pool_free(model->strings);
 	g_clear_pointer(&model->trace, trace_free);
 	g_free(model);
+}
+
+void model_need_names(struct model *model)
+{
+	bool is_stale = model->code && !model->symbols->may_ask_servers &&
+			symbol_search_has_servers(model->symbols);
+
+	model->symbols->may_ask_servers = true;
+	if (is_stale) {
+		code_free(model->code);
+		model->code = code_load(model);
+	}
 }
 
 const struct code *model_code(struct model *model)
@@ -112,4 +123,10 @@ const char *model_described(const struct model *model, enum event_kind kind, uns
 	AUTO(events) *events = trace_read(model->trace, kind, ALL_TIME);
 
 	return events->count ? model_text(model, model_string(model, events, 0, field)) : "";
+}
+
+bool model_is_of_windows(const struct model *model)
+{
+	return g_str_equal(model_described(model, EVENT_SESSION, SESSION_RECORDER),
+			   WINDOWS_RECORDER);
 }

@@ -10,12 +10,13 @@
 #define IDLE_NAME "Idle"
 #define OUTSIDE_NAME "(outside)"
 
+struct symbol_search;
+
 struct model {
 	struct trace *trace;
 	struct string_pool *strings; /* all text; it may be any bytes but NUL */
 	GArray *string_ids;	     /* the pool's id for each of the trace's */
-	char *archive;		     /* the path of the zip that the trace was in, or NULL */
-	char **symbol_folders;
+	struct symbol_search *symbols;
 	/* Each is made when a table first needs it. */
 	struct code *code;
 	struct actors *actors;
@@ -23,14 +24,20 @@ struct model {
 	uint32_t state_names[16]; /* by enum span_state */
 };
 
-/* `symbol_folders`, which may be NULL, are searched for names that the trace lacks. */
-struct error *model_open(const char *path, enum trace_check check, char *const *symbol_folders,
+/* `symbols` says where to look for names that the trace lacks. If NULL, it has an empty path. */
+struct error *model_open(const char *path, enum trace_check check, struct symbol_search *symbols,
 			 struct model **out);
 
 /* Takes `trace`. If that is NULL, the model serves only to hold the text of other tables. */
-struct model *model_new(struct trace *trace, char *const *symbol_folders);
+struct model *model_new(struct trace *trace, struct symbol_search *symbols);
 void model_free(struct model *model);
 DEFINE_AUTO(model)
+
+/*
+ * Has symbol servers asked, if any were named, since names will be shown. No table may be in use,
+ * as the ids of functions and paths change.
+ */
+void model_need_names(struct model *model);
 
 const struct code *model_code(struct model *model);
 struct actors *model_actors(struct model *model);
@@ -45,6 +52,8 @@ uint32_t model_string(const struct model *model, const struct events *events, si
 
 /* A text field of the first event of a kind that describes the trace; or "". */
 const char *model_described(const struct model *model, enum event_kind kind, unsigned field);
+
+bool model_is_of_windows(const struct model *model);
 
 static inline int64_t model_intern(const struct model *model, const char *text)
 {

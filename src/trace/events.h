@@ -252,6 +252,11 @@ struct event {
 	int64_t values[EVENT_MAX_FIELDS];
 };
 
+static inline bool module_kind_is_windows(enum module_kind kind)
+{
+	return kind == MODULE_WINDOWS || kind == MODULE_WINDOWS_KERNEL;
+}
+
 static inline bool event_is_io(enum event_kind kind)
 {
 	return kind >= EVENT_FILE_IO && kind <= EVENT_ALLOCATION;

@@ -25,7 +25,8 @@
 	"  xperf -providers [I|R|K|KF|KG] list installed and registered providers, flags and groups\n" \
 	"  xperf -loggers [NAME ...]      list the sessions\n"
 #define PROCESSING_HELP                                                                                 \
-	"  xperf -i TRACE [-o FILE] [-symbols] [-target human|machine] [-tle] [-tti]\n"                 \
+	"  xperf -i TRACE [-o FILE] [-symbols [verbose] [cacheonly]] [-target human|machine]\n"         \
+	"        [-tle] [-tti] [-quiet]\n"                                                              \
 	"        [-a ACTION [OPTIONS] [-ao FILE]] ...\n"                                                \
 	"     dumper       [-range T1 T2]    every event; the default\n"                                \
 	"     profile      [-util [STEP]] [-detail] [-freq] [-range T1 [T2]]\n"                         \
@@ -41,8 +42,10 @@
 	"     filename, perfctrs\n"                                                                     \
 	"     marks        [-range T1 T2]\n"                                                            \
 	"     process      [-thread] [-image] [-tree] [-withcmdline] [-withsids] [-range T1 T2]\n"      \
+	"     symcache     [-build] [-imageid] [-dbgid]\n"                                              \
 	"     tracestats   [-timespan] [-detail] [-timezone utc|local]\n"                               \
-	"     A time is N[s|ms|us|ns] from the trace's start, in us without a unit.\n"
+	"     A time is N[s|ms|us|ns] from the trace's start, in us without a unit.\n"                  \
+	"     -symbols looks where _NT_SYMBOL_PATH, _NT_ALT_SYMBOL_PATH and DEBUGINFOD_URLS say.\n"
 
 static const struct {
 	const char *topics;
@@ -53,7 +56,7 @@ static const struct {
 	{ " mark ", MARK_HELP },
 	{ " providers loggers ", PROVIDERS_HELP },
 	{ " processing format symbols dumper profile cswitch readythread dpcisr cpudisk diskio "
-	  "hardfault pagefault filename perfctrs marks process tracestats ",
+	  "hardfault pagefault filename perfctrs marks process symcache tracestats ",
 	  PROCESSING_HELP },
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/compat/xperf.h"
+#include "cli/compat/xperf_symbols.h"
 #include "cli/console.h"
 #include "report/quality.h"
 #include "report/xperf/actions.h"
@@ -28,7 +29,9 @@ const char *const xperf_process_options[] = {
 	"overlap",    "file",
 	"bytes",      "pids",
 	"exes",	      "marks",
-	"times",      NULL,
+	"times",      "build",
+	"imageid",    "dbgid",
+	NULL,
 };
 
 struct action {
@@ -71,6 +74,7 @@ static const struct action actions[] = {
 	  SWITCH_RANGE | SWITCH_THREAD | SWITCH_IMAGE | SWITCH_TREE | SWITCH_COMMAND_LINE |
 		  SWITCH_USER,
 	  action_process },
+	{ "symcache", SWITCH_BUILD | SWITCH_IMAGE_ID | SWITCH_DEBUG_ID, action_symcache },
 	{ "tracestats", SWITCH_TIMESPAN | SWITCH_DETAIL | SWITCH_LOCAL_TIME, action_tracestats },
 };
 
@@ -108,6 +112,9 @@ static const struct {
 	{ "exes", SWITCH_EXES },
 	{ "marks", SWITCH_MARKS },
 	{ "times", SWITCH_TIMES },
+	{ "build", SWITCH_BUILD },
+	{ "imageid", SWITCH_IMAGE_ID },
+	{ "dbgid", SWITCH_DEBUG_ID },
 };
 
 struct step {
@@ -121,7 +128,7 @@ struct step {
 struct plan {
 	const char *input_path;
 	const char *output_path;
-	bool has_symbols;
+	struct xperf_symbols symbols;
 	bool is_for_machine;
 	bool tolerates_loss;
 	GArray *steps;
@@ -247,17 +254,12 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 		return add_step(plan, value);
 	}
 	if (g_str_equal(option, "symbols")) {
-		plan->has_symbols = true;
-		/*
-		 * Names travel in the trace, so there is no search for these to report on or limit.
-		 */
-		while (*words->next && (text_equal_nocase(*words->next, "verbose") ||
-					text_equal_nocase(*words->next, "cacheonly")))
-			words->next++;
+		xperf_symbols_read(&plan->symbols, words);
 		return NULL;
 	}
 	plan->tolerates_loss |= g_str_equal(option, "tle");
-	/* Our traces have no time inversions, and we show no progress. */
+	plan->symbols.is_quiet |= g_str_equal(option, "quiet");
+	/* Our traces have no time inversions. */
 	if (g_str_equal(option, "tle") || g_str_equal(option, "tti") ||
 	    g_str_equal(option, "quiet"))
 		return NULL;
@@ -292,7 +294,6 @@ static struct error *prepare_steps(struct plan *plan, struct model *model)
 		console_say(
 			"warning: the recording was paused for %s; shares leave that out, and a step within it is 0",
 			paused);
-	current_step(plan);
 	for (unsigned i = 0; i < plan->steps->len; i++) {
 		struct step *step = &g_array_index(plan->steps, struct step, i);
 
@@ -312,7 +313,7 @@ static struct error *prepare_steps(struct plan *plan, struct model *model)
 		TRY(check_marks(model, step->request.marks));
 		step->request.model = model;
 		step->request.path = plan->input_path;
-		step->request.has_symbols = plan->has_symbols;
+		step->request.has_symbols = plan->symbols.is_on;
 		step->request.is_for_machine = plan->is_for_machine;
 	}
 	return NULL;
@@ -334,6 +335,18 @@ static struct error *run_steps(const struct plan *plan, FILE *shared)
 	return NULL;
 }
 
+static bool needs_names(const struct plan *plan)
+{
+	for (unsigned i = 0; i < plan->steps->len; i++) {
+		const struct step *step = &g_array_index(plan->steps, struct step, i);
+
+		if (xperf_symbols_are_needed(&plan->symbols, step->action->name,
+					     step->request.switches))
+			return true;
+	}
+	return false;
+}
+
 struct error *xperf_process(struct words *words)
 {
 	g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct step));
@@ -346,7 +359,8 @@ struct error *xperf_process(struct words *words)
 		TRY(words_take_option(words, &option));
 		TRY(read_option(&plan, words, option));
 	}
-	TRY(model_open(plan.input_path, TRACE_CHECK_ALL, NULL, &model));
+	current_step(&plan);
+	TRY(xperf_symbols_open(&plan.symbols, plan.input_path, needs_names(&plan), &model));
 	TRY(prepare_steps(&plan, model));
 	TRY(console_open_output(plan.output_path, plan.input_path, &out));
 	AUTO(error) *failure = run_steps(&plan, out);

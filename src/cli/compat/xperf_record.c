@@ -6,6 +6,7 @@
 #include "cli/compat/xperf_plan.h"
 #include "cli/console.h"
 #include "cli/recording.h"
+#include "cli/symbol_options.h"
 #include "control/client.h"
 #include "control/registry.h"
 #include "record/session/launch.h"
@@ -145,7 +146,9 @@ static struct error *stop_all(const struct plan *plan)
 static struct error *merge(GPtrArray *paths)
 {
 	const char *output = g_ptr_array_steal_index(paths, paths->len - 1);
+	AUTO(symbol_search) *symbols = NULL;
 
+	TRY(symbol_options_read(NULL, &symbols));
 	TRY(rewriting_check_output((const char *const *)paths->pdata, output));
 	/* The last word is the output even if it was forgotten, as in `-merge *.etl`. */
 	g_autofree char *older = g_strconcat(output, ".old", NULL);
@@ -153,8 +156,7 @@ static struct error *merge(GPtrArray *paths)
 	if (g_file_test(output, G_FILE_TEST_IS_REGULAR) &&
 	    (unlink(older) == 0 || errno == ENOENT) && link(output, older) == 0)
 		console_say("%s was there already, and is kept as %s", output, older);
-	TRY(rewriting_merge((const char *const *)paths->pdata, output, NAMES_LOOKED_FOR,
-			    console_warn));
+	TRY(rewriting_merge((const char *const *)paths->pdata, output, symbols, console_warn));
 	printf("Merged Etl: %s\n", output);
 	return NULL;
 }

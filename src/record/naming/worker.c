@@ -4,7 +4,8 @@
 #include "base/packet.h"
 #include "record/naming/protocol.h"
 #include "record/naming/sandbox.h"
-#include "symbols/search.h"
+#include "symbols/debug_file.h"
+#include "symbols/symbolizer.h"
 
 /* A reply stops growing past these, with room left for one more name and path. */
 enum {
@@ -25,7 +26,7 @@ static struct symbolizer *open_module(struct cursor *in, uint64_t flags, const i
 		return NULL;
 	if (!elf_file_build_id(binary) && !(flags & REQUEST_NAMES_ONLY))
 		*hash = elf_file_hash(binary);
-	struct elf_file *debug = search_debug_file(binary, path, root);
+	struct elf_file *debug = debug_file_find(binary, path, root);
 
 	return symbolizer_new(take(binary), debug,
 			      flags & REQUEST_NAMES_ONLY ? SYMBOLS_NAMES_ONLY : SYMBOLS_WITH_LINES);

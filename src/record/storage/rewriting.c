@@ -36,8 +36,8 @@ static struct error *commit_durably(struct output *output)
 	return output_commit(output);
 }
 
-struct error *rewriting_merge(const char *const *inputs, const char *path, enum missing_names names,
-			      input_warning *warn)
+struct error *rewriting_merge(const char *const *inputs, const char *path,
+			      struct symbol_search *search, input_warning *warn)
 {
 	g_autoptr(GPtrArray) traces = NULL;
 	AUTO(output) *output = NULL;
@@ -57,7 +57,7 @@ struct error *rewriting_merge(const char *const *inputs, const char *path, enum 
 	TRY(output_create(path, false, &output));
 	AUTO(trace_writer) *writer = trace_writer_new(output_fd(output));
 
-	TRY(merge_traces(traces, names, writer));
+	TRY(merge_traces(traces, search, writer));
 	return commit_durably(output);
 }
 

@@ -10,8 +10,9 @@ struct error *rewriting_check_output(const char *const *inputs, const char *outp
 /* `warn`, which may be NULL, hears of each input that is damaged or incomplete. */
 typedef void input_warning(const char *message);
 
-struct error *rewriting_merge(const char *const *inputs, const char *path, enum missing_names names,
-			      input_warning *warn);
+/* `search` may be NAMES_LEFT_MISSING. */
+struct error *rewriting_merge(const char *const *inputs, const char *path,
+			      struct symbol_search *search, input_warning *warn);
 struct error *rewriting_cut(struct trace *trace, const struct cut_request *request,
 			    const char *path);
 

@@ -36,6 +36,9 @@ enum action_switch {
 	SWITCH_EXES = 1 << 27,
 	SWITCH_MARKS = 1 << 28,
 	SWITCH_TIMES = 1 << 29,
+	SWITCH_BUILD = 1 << 30,
+	SWITCH_IMAGE_ID = UINT64_C(1) << 31,
+	SWITCH_DEBUG_ID = UINT64_C(1) << 32,
 };
 
 /* The words after an option. */
@@ -50,7 +53,7 @@ struct action_request {
 	FILE *out;
 	bool has_symbols; /* without -symbols, xperf stops at the module */
 	bool is_for_machine;
-	unsigned switches;
+	uint64_t switches;
 	struct time_range range;
 	int64_t step_ns; /* of -util, -avail and -interval */
 	int64_t bucket_ns;
@@ -72,4 +75,5 @@ void action_perfctrs(const struct action_request *request);
 void action_process(const struct action_request *request);
 void action_profile(const struct action_request *request);
 void action_readythread(const struct action_request *request);
+void action_symcache(const struct action_request *request);
 void action_tracestats(const struct action_request *request);

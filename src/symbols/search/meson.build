@@ -1,0 +1,16 @@
+core_sources += files(
+  'archive.c',
+  'caches.c',
+  'candidate.c',
+  'debuginfod.c',
+  'elf_files.c',
+  'fetch.c',
+  'folders.c',
+  'http.c',
+  'module_names.c',
+  'path.c',
+  'search.c',
+  'symbol_server.c',
+  'visit.c',
+  'wanted.c',
+)
