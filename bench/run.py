@@ -8,6 +8,7 @@ import files
 import flight
 import sampling
 import scheduling
+import windows
 from programs import CHECKOUT
 
 FIGURES = {
@@ -30,6 +31,8 @@ FIGURES = {
     "memory": flight.memory_over_a_build,
     "event": events.cost_of_an_event,
     "rate": events.sustained_rate,
+    "etl": windows.real_trace,
+    "large-etl": windows.large_traces,
 }
 
 

@@ -32,6 +32,12 @@ static inline size_t cursor_left(const struct cursor *in)
 	return (size_t)(in->end - in->at);
 }
 
+static inline bool cursor_is_zeros(struct cursor in)
+{
+	return !cursor_left(&in) ||
+	       (!*in.at && memcmp(in.at, in.at + 1, cursor_left(&in) - 1) == 0);
+}
+
 static inline void cursor_fail(struct cursor *in)
 {
 	in->at = in->end;

@@ -46,7 +46,7 @@ static struct look find_look(struct cursor start)
 	for (size_t i = 0; i < G_N_ELEMENTS(looks); i++)
 		if (size >= looks[i].size && memcmp(text, looks[i].magic, looks[i].size) == 0)
 			return looks[i];
-	if (size > 1 && !*text && memcmp(text, text + 1, size - 1) == 0)
+	if (cursor_is_zeros(start))
 		return (struct look){ .what = "zeros", "its copy may not have finished" };
 	/* The last character may be cut in two. */
 	g_utf8_validate_len(text, size, &end);

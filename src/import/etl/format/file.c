@@ -12,6 +12,7 @@
 
 enum {
 	MOST_EXPANSION = 200,
+	MOST_BUFFERS = 1 << 22,
 	LARGEST_BUFFER = 16 << 20,
 	LARGEST_RECORD = 1 << 16,
 	SEARCH_BYTES = 1 << 16,
@@ -195,6 +196,8 @@ static uint64_t search_buffer(struct etl_file *file, uint64_t offset, uint64_t e
 	for (; offset < file->bytes; offset += SEARCH_BYTES) {
 		struct cursor in = read_at(file, offset, bytes, SEARCH_BYTES + ETL_SIGNATURE_SIZE);
 
+		if (cursor_is_zeros(in))
+			continue;
 		for (size_t step = 0; step < SEARCH_BYTES && cursor_left(&in); step++) {
 			if (is_convincing(file, parse_buffer_header(in))) {
 				file->damaged_parts++;
@@ -259,6 +262,9 @@ static struct error *list_buffers(struct etl_file *file)
 				ERROR_FAILED,
 				"it would expand to over %d times its size, as no trace does",
 				MOST_EXPANSION);
+		if (file->buffers->len > MOST_BUFFERS)
+			return error_new(ERROR_FAILED, "it has over %d buffers, the limit",
+					 MOST_BUFFERS);
 		is_cut = buffer.is_cut;
 		search_from = offset + 1;
 		offset += header.size;

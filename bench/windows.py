@@ -1,0 +1,63 @@
+"""Reading Windows traces: a real one, and large ones that are generated."""
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+
+from figure import Figure
+from programs import CHECKOUT, WORKLOADS, run
+
+REAL_TRACE = CHECKOUT.parent / "shared" / "corpus" / "etl" / "win8-x64-perfview.etl.zst"
+SMALL_MB, LARGE_MB = 128, 1024
+
+
+def overview(trace: str, runs: int) -> tuple[float, float]:
+    """The median of its seconds, and the peak of its memory in MB."""
+    seconds, peaks = [], []
+    for _ in range(runs):
+        start = time.perf_counter()
+        report = subprocess.Popen(["xlens", "report", trace], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(report.pid, 0)
+        if status:
+            sys.exit(f"bench: the report of {trace} failed")
+        seconds.append(time.perf_counter() - start)
+        peaks.append(usage.ru_maxrss / 1024)
+    return statistics.median(seconds), max(peaks)
+
+
+def real_trace() -> Iterator[Figure]:
+    if not REAL_TRACE.exists():
+        print(f"bench: there is no {REAL_TRACE}, so its figure is left out", file=sys.stderr)
+        return
+    run("zstd", "-d", str(REAL_TRACE), "-o", "real.etl")
+    events = json.loads(run("xlens", "info", "real.etl", "--format", "json"))["events"]
+    rate = events / overview("real.etl", 21)[0] / 1e6
+    yield Figure("millions of events a second, real ETL", rate, None, "at least 2", rate >= 2)
+
+
+def overview_of_generated(megabytes: int, *mix: str) -> tuple[float, float]:
+    with open("generated.etl", "wb") as out:
+        subprocess.run(["./etl", str(megabytes), *mix], stdout=out, check=True)
+        os.fsync(out.fileno())
+    figures = overview("generated.etl", 3)
+    os.remove("generated.etl")
+    return figures
+
+
+def large_traces() -> Iterator[Figure]:
+    run("gcc", "-O2", "-o", "etl", str(WORKLOADS / "etl.c"))
+    for name, mix in [("stacks and switches", []), ("bare samples", ["bare"])]:
+        small, _ = overview_of_generated(SMALL_MB, *mix)
+        large, megabytes = overview_of_generated(LARGE_MB, *mix)
+        scaled = small * LARGE_MB / SMALL_MB
+        yield Figure(
+            f"1 GB of ETL, {name} (s); {LARGE_MB // SMALL_MB} times {SMALL_MB} MB",
+            large,
+            scaled,
+            "ratio at most 1.2",
+            large <= 1.2 * scaled,
+        )
+        yield Figure(f"its memory, {name} (MB)", megabytes, None, "under 1024", megabytes < 1024)
