@@ -96,11 +96,8 @@ static void assess_lost_stacks(struct table *table)
 			    quality_lost_events(table->model) ? NULL : OVERLOAD_REMEDY);
 }
 
-static const char *cut_remedy(const struct model *model, const struct code_module *module,
-			      bool has_module)
+static const char *cut_remedy(const struct code_module *module, bool has_module)
 {
-	if (model_is_of_windows(model))
-		return "Windows walks only code with frame pointers (32-bit) or unwind data in memory (64-bit).";
 	if (!has_module)
 		return "That code's mapping was never seen.";
 	if (module->kind == MODULE_JIT)
@@ -117,18 +114,14 @@ static char *explain_cuts(const struct rows *ends, size_t row)
 	int64_t id = rows_number(ends, row, "outermost_module");
 	const struct code_module *module = code_module(model->code, id);
 	enum stack_root root = rows_number(ends, row, "stack_root");
-	char *on_windows = windows_explain_cuts(model, root, id);
 
-	if (on_windows)
-		return on_windows;
+	if (model_is_of_windows(model))
+		return windows_explain_cuts(model, root, id);
 	switch (root) {
 	case STACK_CUT_NO_RULE:
 		return g_strdup_printf("Most cut ones stop in %s. %s",
-				       model_text(model, module->name),
-				       cut_remedy(model, module, id));
+				       model_text(model, module->name), cut_remedy(module, id));
 	case STACK_CUT_LIMIT:
-		if (model_is_of_windows(model))
-			return g_strdup("Most cut ones are beyond Windows' limit of 192 frames.");
 		return g_strdup("Most cut ones are beyond the limit of 512 KB or 8192 frames.");
 	default:
 		if (trace_summary(model->trace)->damaged_chunks)

@@ -20,8 +20,6 @@ void windows_quality_of_file(struct table *quality)
 
 char *windows_explain_cuts(const struct model *model, enum stack_root root, int64_t module)
 {
-	if (!g_str_equal(model_described(model, EVENT_SESSION, SESSION_RECORDER), WINDOWS_RECORDER))
-		return NULL;
 	if (root == STACK_CUT_LIMIT)
 		return g_strdup("Most cut ones are beyond Windows' limit of 192 frames.");
 	if (root != STACK_CUT_NO_RULE)

@@ -16,6 +16,7 @@ struct trace;
 struct trace_source {
 	const char *format; /* NULL if there are none */
 	uint64_t records;
+	uint64_t buffers;
 	uint64_t bytes;
 	unsigned damaged_parts;
 	bool is_complete;

@@ -142,6 +142,7 @@ static struct trace_source describe_source(const GPtrArray *files, const struct 
 	for (unsigned i = 0; i < files->len; i++) {
 		const struct etl_file *file = files->pdata[i];
 
+		source.buffers += file->buffers->len;
 		source.bytes += file->bytes;
 		source.damaged_parts += file->damaged_parts;
 		source.lost_buffers += file->header.lost_buffers;
