@@ -49,7 +49,8 @@ def overview_of_generated(megabytes: int, *mix: str) -> tuple[float, float]:
 
 def large_traces() -> Iterator[Figure]:
     run("gcc", "-O2", "-o", "etl", str(WORKLOADS / "etl.c"))
-    for name, mix in [("stacks and switches", []), ("bare samples", ["bare"])]:
+    mixes: dict[str, list[str]] = {"stacks and switches": [], "bare samples": ["bare"]}
+    for name, mix in mixes.items():
         small, _ = overview_of_generated(SMALL_MB, *mix)
         large, megabytes = overview_of_generated(LARGE_MB, *mix)
         scaled = small * LARGE_MB / SMALL_MB

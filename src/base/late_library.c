@@ -5,7 +5,7 @@
 struct error *late_library_load(const char *file, const char *const *names, void **functions)
 {
 	static GMutex lock;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 	void *library = functions[0] ? NULL : dlopen(file, RTLD_NOW);
 
 	/* The first is set last, and so stands for all. */
