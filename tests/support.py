@@ -16,15 +16,31 @@ LIBXLENS = [
     "-Wl,-rpath,$ORIGIN",
 ]
 
-# Only the script's shell may be left, and the runtime folder must be empty.
+# Only the script's shell may be left, once what is ending has ended, and nothing in the folders.
 NOTHING_LEFT = """
-    sleep 0.2
-    set -- /proc/[0-9]*; test "$*" = /proc/1
+    is_last() { set -- /proc/[0-9]*; test "$*" = /proc/1; }
+    for _ in {1..40}; do is_last && break; sleep 0.05; done
+    is_last
     test -z "$(ls -A run 2>/dev/null)"
     test -z "$(ls -A | grep '^.xlens')"
 """
 
 FIND_RECORDER = "recorder=$(xlens sessions --format csv | awk -F, 'NR == 2 { print $2 }')"
+
+KILL_RECORDER = f"""
+    {FIND_RECORDER}
+    kill -9 $recorder; while test -e /proc/$recorder; do sleep 0.05; done
+"""
+
+# `await_cpu PID MS`: on a busy machine, no sleep is sure to give a process that much more CPU time.
+AWAIT_CPU = """
+    await_cpu() {
+        read -r from_ns _ </proc/$1/schedstat
+        while read -r ns _ </proc/$1/schedstat && ((ns - from_ns < $2 * 1000000)); do
+            sleep 0.05
+        done
+    }
+"""
 
 FILL_SMALL_DISK = """
     mkdir small

@@ -89,8 +89,8 @@ def test_a_whole_system_with_files_that_were_open_before(box):
         sh -c 'echo bc >&8'
         sleep 0.6
         sync trace.xlens
-        flock old sleep 5 &
-        sleep 0.1
+        flock old sh -c 'touch locked; exec sleep 600' &
+        until test -e locked; do sleep 0.05; done
         flock old true &
         mkfifo fifo
         cat fifo &

@@ -8,6 +8,7 @@ import pytest
 from support import (
     FILL_SMALL_DISK,
     FIND_RECORDER,
+    KILL_RECORDER,
     NOTHING_LEFT,
     assert_states_add_up,
     functions,
@@ -293,8 +294,8 @@ def test_a_ring_outlives_a_full_disk_but_not_its_recorder(box):
         xlens save -o copy
         xlens stop && exit 1
         test "$(ls -A small)" = filler
-        xlens start --ring 1M -e SysProf; {FIND_RECORDER}
-        kill -9 $recorder; sleep 0.2
+        xlens start --ring 1M -e SysProf
+        {KILL_RECORDER}
         xlens save && exit 1
         xlens stop && exit 1"""
         + NOTHING_LEFT
@@ -338,8 +339,8 @@ def test_an_update_keeps_a_growing_tree(box):
 def test_a_new_start_spares_a_killed_recorders_trace(box):
     result = box.shell(
         f"""
-        xlens start -e PROC_THREAD -o t; xlens mark kept; xperf -flush; {FIND_RECORDER}
-        kill -9 $recorder; while test -e /proc/$recorder/fd/0; do sleep 0.1; done; sleep 0.3
+        xlens start -e PROC_THREAD -o t; xlens mark kept; xperf -flush
+        {KILL_RECORDER}
         xlens start -e PROC_THREAD -o t; xlens stop"""
         + NOTHING_LEFT
     )

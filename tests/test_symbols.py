@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import WORKLOADS, functions
+from support import AWAIT_CPU, WORKLOADS, functions
 from trace_reader import EVENTS, read_chunks, read_trace
 
 NO_BUILD_ID = "-Wl,--build-id=none"
@@ -135,9 +135,10 @@ def test_one_path_holds_two_builds_in_turn(box, flags):
 def test_a_deleted_binary(box):
     box.compile("spin.c", "a")
     box.shell(
-        """./a 60000 & sleep 0.1
+        f"""{AWAIT_CPU}
+        ./a 60000 & await_cpu $! 20
         rm a; cp /bin/true a
-        xlens record -e SysProf -p $! --duration 400ms"""
+        xlens start -e SysProf -p $!; await_cpu $! 200; xlens stop"""
     )
     assert hottest(box) == "spinner"
     [image] = box.query("images", "module=a")
@@ -147,8 +148,10 @@ def test_a_deleted_binary(box):
 def test_a_touched_binary_is_the_same_binary(box):
     box.compile("spin.c", "spin")
     box.shell(
-        """./spin 60000 & sleep 0.1; kill -STOP $!
-        xlens start -e SysProf -p $!; touch spin; kill -CONT $!; sleep 0.4; xlens stop; rm spin"""
+        f"""{AWAIT_CPU}
+        ./spin 60000 & await_cpu $! 20; kill -STOP $!
+        xlens start -e SysProf -p $!; touch spin; kill -CONT $!
+        await_cpu $! 200; xlens stop; rm spin"""
     )
     assert hottest(box) == "spinner" and hottest(box, column="stack_end") == "whole"
 
@@ -218,7 +221,7 @@ def test_node_in_a_container(box):
     (box.folder / "app.js").write_text(
         """
         function hotLoop(n) { let sum = 0; for (let i = 0; i < n; i++) sum += i % 7; return sum; }
-        for (const start = Date.now(); Date.now() - start < 1000;) hotLoop(100000);"""
+        while (process.cpuUsage().user < 600000) hotLoop(100000);"""
     )
     box.sample("unshare -mpf sh -c 'mount -t tmpfs x /tmp; node --perf-basic-prof app.js'")
     assert "app.js" in hottest(box, "module=[jit]")
