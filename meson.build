@@ -18,6 +18,15 @@ add_project_arguments(
 )
 add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
 
+precompiled_header = []
+program_link_args = []
+if get_option('b_sanitize') != 'none' and cc.get_id() == 'gcc'
+  # Only for the tests' build, since it would hide a missing #include.
+  precompiled_header = 'base/precompiled.h'
+  # The tests start it thousands of times, and this takes a quarter off each.
+  program_link_args = ['-no-pie', '-static-libasan', '-static-libubsan']
+endif
+
 subdir('provider')
 subdir('src')
 

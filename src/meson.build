@@ -321,8 +321,9 @@ cli_sources = files(
 )
 
 core = declare_dependency(
-  link_with: static_library('core', core_sources, probes_skeleton,
+  link_with: static_library('core', core_sources, probes_skeleton, c_pch: precompiled_header,
                             include_directories: source_root, dependencies: libraries),
   include_directories: source_root,
   dependencies: libraries,
+  link_args: program_link_args,
 )

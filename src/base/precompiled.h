@@ -1,0 +1,2 @@
+/* What nearly every file includes, for the builds that compile it only once. */
+#include <glib.h>
