@@ -15,14 +15,18 @@ cp /bin/spin /bin/newcomer
 resident 600000 &
 resident=$!
 echo $resident >/sys/fs/cgroup/jobs/inner/cgroup.procs
+# All the CPUs are emulated by one thread, so a spinner would slow a start or a stop threefold.
+kill -STOP $resident
 xlens start jobs --cgroup /jobs $scheduling
+kill -CONT $resident
 spin 300
 sh -c 'echo $$ >/sys/fs/cgroup/jobs/cgroup.procs; exec newcomer 400'
 echo $resident >/sys/fs/cgroup/cgroup.procs
 taskset -p 1 $resident
 taskset -c 0 spin 100
+kill -STOP $resident
 xlens stop jobs
-kill $resident
+kill -KILL $resident
 
 echo 0 >/sys/devices/system/cpu/cpu1/online
 xlens start system $scheduling
@@ -47,8 +51,8 @@ taskset -c 0 spin 600000 &
 spinner=$!
 sleep 0.3
 taskset -c 0 /bin/dd if=/dev/nvme0n1 of=/dev/null bs=4096 count=300 iflag=direct
-xlens stop disk
 kill $spinner
+xlens stop disk
 
 umount /merged
 mkdir /disk/upper /disk/work
