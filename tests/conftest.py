@@ -1,4 +1,4 @@
-"""Tests run under ASan and UBSan, two at a time. The marks in pyproject.toml say otherwise."""
+"""Tests run under ASan and UBSan, three at a time. The marks in pyproject.toml say otherwise."""
 import fcntl
 import os
 import shutil
@@ -9,7 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("support", "io_checks")
 
-from support import BUILDS, Box  # noqa: E402
+from support import BUILDS, Box, Shelf  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -18,19 +18,38 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The guest takes longest, so it goes first. Those that need the machine go last, in turn."""
+    """
+    The guest takes longest, so it goes first. Those that need the machine go last, in turn, and
+    the CPU time that they leave goes to the fillers.
+    """
     for item in items:
         if item.get_closest_marker("alone"):
             item.add_marker(pytest.mark.xdist_group("alone"))
-    items.sort(key=lambda item: ("guest" not in item.fixturenames, "alone" in item.keywords))
+    items.sort(
+        key=lambda item: (
+            "guest" not in item.fixturenames,
+            "filler" in item.keywords,
+            "alone" in item.keywords,
+        )
+    )
 
 
 @pytest.fixture(autouse=True)
 def turn(request):
     with open(BUILDS["optimised"] / "tests.lock", "w") as lock:
-        is_alone = request.node.get_closest_marker("alone")
-        fcntl.flock(lock, fcntl.LOCK_EX if is_alone else fcntl.LOCK_SH)
+        if request.node.get_closest_marker("alone"):
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        elif not request.node.get_closest_marker("filler"):
+            fcntl.flock(lock, fcntl.LOCK_SH)
         yield
+
+
+@pytest.fixture(scope="session")
+def shelf(request, tmp_path_factory):
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if hasattr(request.config, "workerinput") else own) / "shelf"
+    folder.mkdir(exist_ok=True)
+    return Shelf(folder)
 
 
 @pytest.fixture
@@ -40,14 +59,14 @@ def build(request):
 
 
 @pytest.fixture
-def box(build):
+def box(build, shelf):
     """A scratch folder in which scripts can record."""
     if os.geteuid() != 0:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("recording needs root")
     # Not pytest's own folder, which other users cannot enter; nor in /tmp, which some tests hide.
     folder = Path(tempfile.mkdtemp(prefix="xlens-test-", dir="/var/tmp"))
     folder.chmod(0o755)
-    yield Box(build, folder)
+    yield Box(build, folder, shelf)
     findings = "".join(log.read_text() for log in folder.glob("sanitizer.*"))
     shutil.rmtree(folder)
     assert findings == ""

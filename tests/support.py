@@ -1,7 +1,11 @@
+import fcntl
+import hashlib
 import json
 import os
+import shutil
 import subprocess
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -70,9 +74,32 @@ def compile_workload(source, output, *flags):
     )
 
 
-class Box:
-    def __init__(self, build, folder):
+class Shelf:
+    """Files that many tests need, made once in a run, by whichever worker comes first."""
+
+    def __init__(self, folder):
         self.folder = folder
+
+    def fetch(self, key, paths, make):
+        """`make` writes `paths`. After the first time for a key, they get copies instead."""
+        place = self.folder / hashlib.sha256(repr(key).encode()).hexdigest()
+        copies = [place.with_suffix(f".{number}") for number in range(len(paths))]
+        with open(place, "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if copies[-1].exists():
+                moves = zip(copies, paths)
+            else:
+                make()
+                moves = zip(paths, copies)
+            for source, target in moves:
+                target.unlink(missing_ok=True)
+                shutil.copy(source, target)
+
+
+class Box:
+    def __init__(self, build, folder, shelf=None):
+        self.folder = folder
+        self.shelf = shelf
         logs = f"log_path={folder}/sanitizer"
         self.environment = {
             "PATH": f"{build}:/usr/bin:/usr/sbin:{os.environ['PATH']}",
@@ -86,7 +113,18 @@ class Box:
         }
 
     def compile(self, source, output, *flags):
-        compile_workload(source, self.folder / output, *flags)
+        path = self.folder / output
+        make = partial(compile_workload, source, path, *flags)
+        # A test's own source can change, and split debug information is in a second file.
+        if self.shelf and (WORKLOADS / source).parent == WORKLOADS and "-gsplit-dwarf" not in flags:
+            self.shelf.fetch((source, flags), [path], make)
+        else:
+            make()
+
+    def share(self, script, *names):
+        """Runs a script once for all the tests that only read the files that it makes."""
+        paths = [self.folder / name for name in names]
+        self.shelf.fetch((script, self.environment["PATH"]), paths, partial(self.shell, script))
 
     def run(self, *command, status=0):
         result = subprocess.run(

@@ -20,7 +20,7 @@ TABLES = ["samples", "processes", "threads", "images", "marks", "losses"]
 @pytest.fixture
 def split(box):
     box.compile("split.c", "split")
-    box.record("sh -c 'xlens mark go; ./split 300'")
+    box.share("xlens record -- sh -c 'xlens mark go; ./split 300'", "trace.xlens")
     return box
 
 

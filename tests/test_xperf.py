@@ -28,11 +28,12 @@ def fields(text):
 @pytest.fixture
 def profiled(box):
     box.compile("split.c", "split")
-    box.shell(
+    box.share(
         """
         xperf -on SysProf -stackwalk Profile
         xperf -m "Start of test"; ./split 400; xperf -m "End of test"
-        xperf -d t.etl"""
+        xperf -d t.etl""",
+        "t.etl",
     )
     return box
 
@@ -205,11 +206,12 @@ def test_mistakes(box, arguments, words):
 @pytest.fixture
 def scheduled(box):
     box.compile("waits.c", "waits")
-    box.shell(
+    box.share(
         """
         xperf -on Latency+DISPATCHER -stackwalk CSwitch+ReadyThread
         ./waits chain
-        xperf -d trace.xlens"""
+        xperf -d trace.xlens""",
+        "trace.xlens",
     )
     return box
 
