@@ -15,6 +15,7 @@ IO_ROWS = {
     *"VirtualAlloc VirtualFree PerfCounter".split(),
 }
 SCHEDULE_ROWS = {"CSwitch", "ReadyThread", "DPC", "DPCTmr", "Interrupt"}
+WINDOWS_ROWS = {"FileIoCleanup", "FileIoDirNotify"}
 
 
 def xperf(box, arguments, status=0):
@@ -165,7 +166,7 @@ def test_the_dump(profiled):
     )
     assert all(line[23:25] == ", " and line[35:37] == ", " for line in lines)
     rows = fields("\n".join(lines))
-    assert {row[0] for row in rows} == set(headings) - SCHEDULE_ROWS - IO_ROWS
+    assert {row[0] for row in rows} == set(headings) - SCHEDULE_ROWS - IO_ROWS - WINDOWS_ROWS
     # As in xperf, commas in symbols and command lines are not escaped.
     plain = fields(xperf(profiled, "-i t.etl").stdout.split("EndHeader\n")[1])[3:]
     assert all(len(row) == len(headings[row[0]]) for row in plain if row[0][:2] != "P-")
