@@ -126,6 +126,7 @@ def test_threads_that_are_blocked_throughout(waits, scope):
 
 
 @pytest.mark.parametrize("stacks", ["CSwitch", "none"])
+@pytest.mark.alone
 def test_reasons(waits, stacks):
     waits.record("./waits reasons", f"--stacks {stacks}")
     pid = waits.query("processes")[0]["pid"]
