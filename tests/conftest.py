@@ -18,29 +18,18 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """
-    The guest takes longest, so it goes first. Those that need the machine go last, in turn, and
-    the CPU time that they leave goes to the fillers.
-    """
+    """The guest takes longest, so it goes first. Those that need the machine go last, in turn."""
     for item in items:
         if item.get_closest_marker("alone"):
             item.add_marker(pytest.mark.xdist_group("alone"))
-    items.sort(
-        key=lambda item: (
-            "guest" not in item.fixturenames,
-            "filler" in item.keywords,
-            "alone" in item.keywords,
-        )
-    )
+    items.sort(key=lambda item: ("guest" not in item.fixturenames, "alone" in item.keywords))
 
 
 @pytest.fixture(autouse=True)
 def turn(request):
     with open(BUILDS["optimised"] / "tests.lock", "w") as lock:
-        if request.node.get_closest_marker("alone"):
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        elif not request.node.get_closest_marker("filler"):
-            fcntl.flock(lock, fcntl.LOCK_SH)
+        is_alone = request.node.get_closest_marker("alone")
+        fcntl.flock(lock, fcntl.LOCK_EX if is_alone else fcntl.LOCK_SH)
         yield
 
 

@@ -14,11 +14,10 @@ PATHS = [
 ]
 
 
-@pytest.mark.filler
 @pytest.mark.parametrize("path", PATHS)
 def test_unit(build, path):
     result = subprocess.run(
-        ["chrt", "--idle", "0", build / "tests" / "unit" / "unit-tests", "-p", path],
+        [build / "tests" / "unit" / "unit-tests", "-p", path],
         capture_output=True,
         text=True,
         errors="replace",
