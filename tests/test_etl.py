@@ -122,6 +122,8 @@ def test_halves_and_keys_find_their_events(desk):
     for ms in range(10, 70, 10):
         etl.sample(ms, UI, kernel)
     etl.sample(10, WORKER, kernel, driver, cpu=1)
+    etl.sample(11, WORKER, kernel, kernel, cpu=1)
+    etl.stack(11, WORKER, [NTDLL + 1], logged_ms=12)
     # One user half, logged as the call returns, serves both samples inside that call.
     etl.stack(10, UI, [kernel])
     etl.stack(20, UI, [kernel, driver])
@@ -137,7 +139,10 @@ def test_halves_and_keys_find_their_events(desk):
     etl.kernel(900, STACK, 36, etl.pointers(7, kernel))
     etl.save(desk.folder / "t.etl")
     found = rows(desk, "samples", "tid", "stack_end", "stack")
-    assert sorted(row[0] for row in found) == [UI] * 6 + [WORKER]
+    assert [modules(stack) for tid, _, stack in found if tid == WORKER] == [
+        ["ntdll.dll", "nic.sys", "ntoskrnl.exe"],
+        ["ntdll.dll", "ntoskrnl.exe", "ntoskrnl.exe"],
+    ]
     assert [(end, " ".join(modules(stack))) for tid, end, stack in found if tid == UI] == [
         ("whole", "ntdll.dll app.exe ntoskrnl.exe"),
         ("whole", "ntdll.dll app.exe nic.sys ntoskrnl.exe"),
@@ -174,7 +179,8 @@ def test_why_follows_a_wait_to_a_driver(desk):
     assert why["duration_ns"] == 202 * MS
     assert modules(why["chain"][0]["stack"]) == ["ntdll.dll", "app.exe", "ntoskrnl.exe"]
     assert [link["thread"] for link in why["chain"]][:2] == ["ui", "app.exe"]
-    assert "nic.sys" in desk.run("xlens", "why", "t.etl", "--thread=ui", "--at=200ms").stdout
+    text = prose(desk.run("xlens", "why", "t.etl", "--thread=ui", "--at=200ms").stdout)
+    assert "nic.sys" in text and "was not merged" in text
     assert rows(desk, "states", "state", "reason", "waker", "duration_ns", where=["thread=ui"]) == [
         ("ready", "woken", "", 5 * MS),
         ("running", "", "", 95 * MS),
@@ -279,6 +285,12 @@ def test_files_disks_and_faults(desk, pointer, version):
     fault = pack("<QQ", etl.ticks(58), 8192) + etl.pointers(APP, 0x71) + tid + pack("<I", 4096)
     etl.kernel(60, MEMORY, 32, fault)
     start(70, 73, 3, 0x60, 0x61)
+    # The key was another file's, and the object is no file's once it is closed.
+    etl.kernel(1, FILE, 35, etl.pointers(0x61) + wide(VOLUME + r"\older.txt"))
+    start(80, 66, 4, 0x60, 0x61)
+    end(81, 4)
+    start(90, 66, 4, 0x60, 0x61)
+    end(91, 4)
     etl.kernel(900, FILE, 36, etl.pointers(0x71) + wide(VOLUME + r"\later.dll"))
     etl.save(desk.folder / "t.etl")
     other = VOLUME + r"0\log.txt"
@@ -288,6 +300,8 @@ def test_files_disks_and_faults(desk, pointer, version):
         ("write", other, 5, 7, 2 * MS, ""),
         ("read", r"C:\data.bin", 4096, 100, 14 * MS, ""),
         ("flush", other, None, 0, 0, "unfinished"),
+        ("close", other, None, 0, MS, ""),
+        ("close", "(unknown)", None, 0, MS, ""),
     ]
     [disk] = desk.query("disk", trace="t.etl")
     assert (disk["time_ns"], disk["duration_ns"], disk["offset"]) == (33 * MS, 10 * MS, 1 << 33)

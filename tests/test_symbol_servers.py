@@ -189,6 +189,12 @@ def test_the_default_cache(desk):
     assert sorted(os.listdir(desk.folder)) == ["home", "served", "tmp", "trace.etl"]
 
 
+def test_a_path_with_quotes_and_a_tilde(desk):
+    desk.put("home/pdbs/app.pdb", desk.pdb)
+    assert desk.names("--symbols", ' "cache*~/kept;~/pdbs" ') == NAMED
+    assert desk.files("home/kept") == [f"{desk.key}/app.pdb"]
+
+
 def test_mistakes_in_a_path(desk):
     for path in ["svr*cache", "srv*ftp://127.0.0.1/"]:
         assert path in desk.run("xlens", "info", "trace.etl", "--symbols", path, status=2).stderr
@@ -363,7 +369,7 @@ def test_the_view_says_what_was_tried_in_each_format(desk):
     ]
     assert "".join(f"  tried   {place}: {outcome}\n" for place, outcome in tried) in text
     assert text.index("app1.dll (samples: 8,") < text.index("app.dll (samples: 4,")
-    assert "The trace was not merged, so it has no PDB identities" in text
+    assert "The trace names no PDB for it" in text
     rows = list(csv.DictReader(io.StringIO(desk.run(*question, "--format=csv").stdout)))
     assert [(row["place"], row["outcome"]) for row in rows if row["module"] == "app1.dll"] == tried
     assert Counter(row["status"] for row in rows) == {"unnamed": 5, "unused": 1}

@@ -110,6 +110,12 @@ size_t text_utf16_bytes(const uint8_t *bytes, size_t size)
 {
 	size_t length = 0;
 
+	/* Four units at a time, until one of them is zero. */
+	for (uint64_t units; length + sizeof(units) <= size; length += sizeof(units)) {
+		memcpy(&units, bytes + length, sizeof(units));
+		if ((units - 0x0001000100010001) & ~units & 0x8000800080008000)
+			break;
+	}
 	while (length + 2 <= size && (bytes[length] | bytes[length + 1]))
 		length += 2;
 	return length;

@@ -86,9 +86,14 @@ static void measure_screen(struct report_request *request)
 	request->screen_lines = is_known ? size.ws_row : DEFAULT_LINES;
 }
 
+/* `type` is the table that is asked about, or NULL if it may be any. A range can be a region. */
 static struct error *request_open(const struct arguments *arguments, enum trace_check check,
-				  bool needs_names, struct report_request *request)
+				  const struct table_type *type, bool needs_names,
+				  struct report_request *request)
 {
+	struct import_needs needs = { check, type && type != &events_table &&
+						     type != &regions_table &&
+						     !arguments_all(arguments, "range") };
 	AUTO(symbol_search) *symbols = NULL;
 
 	request->path = arguments_word(arguments, 0);
@@ -97,7 +102,7 @@ static struct error *request_open(const struct arguments *arguments, enum trace_
 	TRY(output_format_parse(arguments_value(arguments, "format") ?: "text", &request->format));
 	TRY(read_limit(arguments, &request->limit));
 	TRY(symbol_options_read(arguments, &symbols));
-	TRY(model_open(request->path, check, symbols, &request->model));
+	TRY(model_open(request->path, needs, symbols, &request->model));
 	if (needs_names)
 		model_need_names(request->model);
 	TRY(model_add_manifests(request->model, arguments_all(arguments, "manifest")));
@@ -133,7 +138,7 @@ static struct error *run_info(const struct arguments *arguments, int *exit_statu
 {
 	AUTO_REQUEST request = { 0 };
 
-	TRY(request_open(arguments, TRACE_CHECK_ALL, false, &request));
+	TRY(request_open(arguments, TRACE_CHECK_ALL, NULL, false, &request));
 	TRY(request_open_output(arguments, NULL, NULL, &request));
 	if (arguments_all(arguments, "range") || request.selection.conditions ||
 	    request.limit != NO_LIMIT)
@@ -190,6 +195,7 @@ static struct error *run_report(const struct arguments *arguments, int *exit_sta
 	TRY(request_open(
 		arguments,
 		arguments_all(arguments, "range") ? TRACE_CHECK_AS_READ : TRACE_CHECK_ALL,
+		view->table,
 		view->shows_names ||
 			conditions_use_names(view->table, arguments_all(arguments, "where")),
 		&request));
@@ -208,7 +214,7 @@ static struct error *run_query(const struct arguments *arguments, int *exit_stat
 	bool needs_names = (by ? columns_use_names(type, by) : table_has_functions(type)) ||
 			   conditions_use_names(type, arguments_all(arguments, "where"));
 
-	TRY(request_open(arguments, TRACE_CHECK_AS_READ, needs_names, &request));
+	TRY(request_open(arguments, TRACE_CHECK_AS_READ, type, needs_names, &request));
 	/* A listing as text leaves stacks out. */
 	if (!needs_names && !by && request.format != FORMAT_TEXT &&
 	    symbol_search_has_servers(request.model->symbols) &&
@@ -227,7 +233,7 @@ static struct error *run_why(const struct arguments *arguments, int *exit_status
 	struct why_question question = { arguments_value(arguments, "thread"), NO_VALUE,
 					 arguments_value(arguments, "region") };
 
-	TRY(request_open(arguments, TRACE_CHECK_ALL, true, &request));
+	TRY(request_open(arguments, TRACE_CHECK_ALL, NULL, true, &request));
 	if (at)
 		TRY(error_wrap(marks_parse_time(request.model, at, &question.at_ns), "--at"));
 	TRY(why_ask(&request, question, &answer));

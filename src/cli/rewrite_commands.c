@@ -54,7 +54,8 @@ static struct error *run_cut(const struct arguments *arguments, int *exit_status
 	TRY(read_output(arguments, &path));
 	TRY(symbol_options_read(arguments, &symbols));
 	request.symbols = symbols;
-	TRY(model_open(arguments_word(arguments, 0), TRACE_CHECK_ALL, NULL, &model));
+	TRY(model_open(arguments_word(arguments, 0), (struct import_needs){ TRACE_CHECK_ALL }, NULL,
+		       &model));
 	TRY(range_read(arguments, model, &request.range));
 	rewriting_assess_input(model->trace, arguments_word(arguments, 0), console_warn);
 	TRY(rewriting_cut(model->trace, &request, path));

@@ -161,20 +161,21 @@ static GPtrArray *take_group(GPtrArray *files)
 	return group;
 }
 
-struct error *import_open_all(const char *const *paths, enum trace_check check, GPtrArray **out)
+struct error *import_open_all(const char *const *paths, struct import_needs needs, GPtrArray **out)
 {
 	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)etl_file_free);
 
 	for (; *paths; paths++)
-		TRY(add_path(&(struct opening){ check, traces, files }, *paths));
+		TRY(add_path(&(struct opening){ needs.check, traces, files }, *paths));
 	g_ptr_array_sort(files, compare_starts);
 	while (files->len) {
 		g_autoptr(GPtrArray) group = take_group(files);
 		const struct etl_file *first = group->pdata[0];
 		struct trace *trace;
 
-		TRY(error_wrap(etl_convert(group, &trace), "%s", first->path));
+		TRY(error_wrap(etl_convert(group, needs.omits_provider_events, &trace), "%s",
+			       first->path));
 		trace_set_path(trace, first->path, first->is_archived);
 		g_ptr_array_add(traces, trace);
 	}
@@ -182,11 +183,11 @@ struct error *import_open_all(const char *const *paths, enum trace_check check, 
 	return NULL;
 }
 
-struct error *import_open(const char *path, enum trace_check check, struct trace **out)
+struct error *import_open(const char *path, struct import_needs needs, struct trace **out)
 {
 	g_autoptr(GPtrArray) traces = NULL;
 
-	TRY(import_open_all((const char *[]){ path, NULL }, check, &traces));
+	TRY(import_open_all((const char *[]){ path, NULL }, needs, &traces));
 	if (traces->len > 1)
 		return error_new(
 			ERROR_FAILED,

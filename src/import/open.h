@@ -3,10 +3,16 @@
 
 #include "trace/reader.h"
 
-struct error *import_open(const char *path, enum trace_check check, struct trace **out);
+struct import_needs {
+	enum trace_check check;
+	/* They are most of many a Windows trace. The summary still counts them. */
+	bool omits_provider_events;
+};
+
+struct error *import_open(const char *path, struct import_needs needs, struct trace **out);
 
 /*
  * An array of struct trace for `paths`, which ends with NULL. ETL files of sessions that ran
  * together become one, since a kernel's session has the processes and images of the others.
  */
-struct error *import_open_all(const char *const *paths, enum trace_check check, GPtrArray **out);
+struct error *import_open_all(const char *const *paths, struct import_needs needs, GPtrArray **out);

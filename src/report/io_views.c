@@ -7,6 +7,7 @@
 #include "query/filter.h"
 #include "report/quality.h"
 
+#define LONGEST_NAME_IN_SUMMARY 26
 #define NOTABLE_IO_PERCENT 5
 
 enum {
@@ -109,9 +110,11 @@ char *io_summarise(const struct report_request *request)
 	if (files->count && percent_of((double)total_ns, (double)(range.to_ns - range.from_ns)) >=
 				    NOTABLE_IO_PERCENT) {
 		g_autofree char *time = time_format(total_ns);
-		g_autofree char *line =
-			g_strdup_printf("I/O took %s, most of it on %.26s; see the view io.", time,
-					text_base_name(rows_text(files, 0, "file")));
+		const char *name = text_windows_base_name(rows_text(files, 0, "file"));
+		bool is_long = strlen(name) > LONGEST_NAME_IN_SUMMARY;
+		g_autofree char *line = g_strdup_printf(
+			"I/O took %s, most of it on %.*s%s; see the view io.", time,
+			LONGEST_NAME_IN_SUMMARY - 3 * is_long, name, is_long ? "..." : "");
 
 		text_append_printable(text, line);
 		g_string_append_c(text, '\n');

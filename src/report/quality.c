@@ -78,7 +78,9 @@ static void assess_file(struct table *table)
 		quality_add(table, "damaged_chunks", summary->damaged_chunks, true, damage,
 			    "Their events are missing; copy the file again if you can.");
 	quality_add(table, "lost_events", lost, lost > 0, losses,
-		    lost > oversized ? OVERLOAD_REMEDY : NULL);
+		    lost <= oversized			? NULL
+		    : model_is_of_windows(table->model) ? WINDOWS_LOSS_REMEDY
+							: OVERLOAD_REMEDY);
 	if (oversized)
 		quality_add(table, "oversized_events", oversized, true, too_large,
 			    "An event has at most 65,535 bytes and 128 fields.");
@@ -192,11 +194,10 @@ static void assess_guesses(struct table *table, const struct rows *rows)
 
 static char *advise_on_names(const struct model *model, int64_t module)
 {
-	enum module_kind kind = code_module(model->code, module)->kind;
-	bool has_files = module && (kind == MODULE_ELF || module_kind_is_windows(kind));
+	bool has_pdb = module_kind_is_windows(code_module(model->code, module)->kind);
 
 	return g_strconcat(symbols_remedy(model, module),
-			   has_files ? " See `xlens report TRACE symbols`." : "", NULL);
+			   has_pdb ? " See `xlens report TRACE symbols`." : "", NULL);
 }
 
 static void assess_symbols(struct table *table, const struct rows *rows)
@@ -258,6 +259,8 @@ struct rows *quality_assess(struct model *model, const struct rows *rows)
 	}
 	if (rows && rows->count && table_column(rows->table, "unnamed_module"))
 		assess_symbols(table, rows);
+	else if (rows && rows->count && table_column(rows->table, "stack_root"))
+		windows_quality_of_names(table);
 	return rows_adopt(table);
 }
 

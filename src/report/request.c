@@ -13,6 +13,9 @@ struct error *report_select(const struct report_request *request, const struct t
 			g_strconcat("the range starts after the trace's end, at ", duration, NULL);
 
 		request->warn(message);
+	} else if (type == &syscalls_table && model_is_of_windows(request->model)) {
+		request->warn(
+			"Windows' system calls are in the table events, as PerfInfo/SysClEnter and SysClExit");
 	} else if (!(*out)->table->row_count && type->flags && selection.range.to_ns == INT64_MAX) {
 		g_autofree char *message = g_strdup_printf(
 			"the table %s is empty; its rows come from %s%s, where the machine has such events",

@@ -1,6 +1,5 @@
 #include "tables/model.h"
 
-#include "import/open.h"
 #include "symbols/search/search.h"
 #include "tables/actors.h"
 #include "tables/code.h"
@@ -48,12 +47,12 @@ struct model *model_new(struct trace *trace, struct symbol_search *symbols)
 	return model;
 }
 
-struct error *model_open(const char *path, enum trace_check check, struct symbol_search *symbols,
+struct error *model_open(const char *path, struct import_needs needs, struct symbol_search *symbols,
 			 struct model **out)
 {
 	struct trace *trace;
 
-	TRY(import_open(path, check, &trace));
+	TRY(import_open(path, needs, &trace));
 	*out = model_new(trace, symbols);
 	return NULL;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/string_pool.h"
-#include "trace/reader.h"
+#include "import/open.h"
 
 #define IDLE_NAME "Idle"
 #define OUTSIDE_NAME "(outside)"
@@ -25,7 +25,7 @@ struct model {
 };
 
 /* `symbols` says where to look for names that the trace lacks. If NULL, it has an empty path. */
-struct error *model_open(const char *path, enum trace_check check, struct symbol_search *symbols,
+struct error *model_open(const char *path, struct import_needs needs, struct symbol_search *symbols,
 			 struct model **out);
 
 /* Takes `trace`. If that is NULL, the model serves only to hold the text of other tables. */

@@ -1,5 +1,6 @@
 #include "tables/symbols.h"
 
+#include "base/sorted.h"
 #include "symbols/search/search.h"
 #include "tables/code.h"
 #include "trace/module_uses.h"
@@ -26,13 +27,23 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
+static bool has_any_identity(const struct code *code)
+{
+	FOR_EACH_IN(const struct code_module, module, code->modules)
+		if (module->build_id && module_kind_is_windows(module->kind))
+			return true;
+	return false;
+}
+
 static const char *windows_remedy(const struct model *model, const struct code_module *module)
 {
+	if (!module->build_id && has_any_identity(model->code))
+		return "The trace names no PDB for it: it was built without one, or was gone when the trace was merged.";
 	if (!module->build_id)
 		return "The trace was not merged, so it has no PDB identities; run `xperf -merge` on the machine that recorded it.";
 	if (symbol_search_has_servers(model->symbols))
 		return "Add the folder or server that has the PDB to --symbols or _NT_SYMBOL_PATH.";
-	return "Set --symbols or _NT_SYMBOL_PATH to a folder of PDBs, or to srv*https://msdl.microsoft.com/download/symbols for Windows' own.";
+	return "Add the PDB's folder to --symbols or _NT_SYMBOL_PATH; for Windows' own, add srv*https://msdl.microsoft.com/download/symbols there.";
 }
 
 const char *symbols_remedy(const struct model *model, int64_t module)

@@ -192,6 +192,7 @@ void trace_set_source(struct trace *trace, struct trace_source source)
 {
 	trace->summary.source = source;
 	trace->summary.events = source.records;
+	trace->summary.rows[EVENT_PROVIDER_EVENT] += source.omitted_provider_events;
 	trace->summary.chunks = source.buffers;
 	trace->summary.bytes = source.bytes;
 	trace->summary.damaged_chunks = source.damaged_parts;

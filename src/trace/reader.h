@@ -20,6 +20,7 @@ struct trace_source {
 	uint64_t bytes;
 	unsigned damaged_parts;
 	bool is_complete;
+	uint64_t omitted_provider_events; /* since no question was to need them */
 	uint64_t lost_buffers;
 	uint64_t short_records; /* too short for their kind, and so left out */
 	bool is_overwritten;	/* its oldest buffers, by its latest */

@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		return 0;
 	g_ptr_array_add(files, file);
 	/* Whatever the input was, what it is converted to is sound. */
-	g_assert_null(etl_convert(files, &trace));
+	g_assert_null(etl_convert(files, false, &trace));
 	unsigned damaged = trace_summary(trace)->damaged_chunks;
 	AUTO(model) *model = model_new(trace, NULL);
 

@@ -102,15 +102,18 @@ static struct error *open_traces(const GPtrArray *paths, struct model **model)
 	g_autoptr(GError) failure = NULL;
 
 	if (paths->len == 1)
-		return model_open(paths->pdata[0], TRACE_CHECK_ALL, NULL, model);
+		return model_open(paths->pdata[0], (struct import_needs){ TRACE_CHECK_ALL }, NULL,
+				  model);
 	g_autofree char *folder = g_dir_make_tmp("xlens-XXXXXX", &failure);
 
 	if (!folder)
 		return error_new(ERROR_FAILED, "%s", failure->message);
 	g_autofree char *merged = g_build_filename(folder, "merged", NULL);
-	struct error *error = rewriting_merge((const char *const *)paths->pdata, merged,
-					      NAMES_LEFT_MISSING, console_warn)
-				      ?: model_open(merged, TRACE_CHECK_AS_READ, NULL, model);
+	struct error *error =
+		rewriting_merge((const char *const *)paths->pdata, merged, NAMES_LEFT_MISSING,
+				console_warn)
+			?: model_open(merged, (struct import_needs){ TRACE_CHECK_AS_READ }, NULL,
+				      model);
 
 	g_unlink(merged);
 	g_rmdir(folder);

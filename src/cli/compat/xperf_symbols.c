@@ -39,7 +39,7 @@ struct error *xperf_symbols_open(const struct xperf_symbols *symbols, const char
 		search->time_limit_ns = 0;
 	if (search && symbols->is_quiet)
 		search->say = symbol_search_say_nothing;
-	TRY(model_open(path, TRACE_CHECK_ALL, search, out));
+	TRY(model_open(path, (struct import_needs){ TRACE_CHECK_ALL }, search, out));
 	if (needs_names)
 		model_need_names(*out);
 	if (!symbols->is_verbose)

@@ -30,12 +30,13 @@ enum {
 
 struct route {
 	const struct hook *hook;
-	bool is_used;
+	uint64_t count;
 	bool had_stack;
 };
 
 struct conversion {
 	struct import import;
+	struct hook provider_hook;
 	struct route routes[MOST_HOOKS]; /* the first takes what no other does */
 	uint8_t route_numbers[GROUP_COUNT][UINT8_MAX + 1];
 	uint64_t short_records;
@@ -51,15 +52,17 @@ uint32_t import_read_text(struct import *import, struct cursor *in)
 uint32_t import_keep_raw(struct import *import, struct cursor *in, unsigned count)
 {
 	uint32_t place = import->raw_texts->len;
+	const uint8_t *start = in->at;
 
 	if (place > INT32_MAX)
 		return 0;
-	while (count--) {
-		struct cursor text = etl_read_wide(in);
+	while (count--)
+		etl_read_wide(in);
+	size_t size = (size_t)(in->at - start) & ~(size_t)1;
 
-		g_byte_array_append(import->raw_texts, text.at, cursor_left(&text));
-		encode_le(import->raw_texts, 0, 2);
-	}
+	g_byte_array_append(import->raw_texts, start, size);
+	if (!cursor_left(in)) /* then they may lack their NULs */
+		encode_le(import->raw_texts, 0, 4);
 	return place;
 }
 
@@ -67,7 +70,7 @@ static void add_routes(struct conversion *conversion)
 {
 	unsigned count = 0;
 
-	conversion->routes[count++].hook = &provider_event_hook;
+	conversion->routes[count++].hook = &conversion->provider_hook;
 	for (size_t i = 0; i < G_N_ELEMENTS(areas); i++) {
 		for (const struct hook *hook = areas[i]->hooks; hook && hook->group != GROUP_COUNT;
 		     hook++) {
@@ -84,15 +87,16 @@ static struct route *route_of(struct conversion *conversion, const struct etl_re
 	return &conversion->routes[conversion->route_numbers[record->group][record->opcode]];
 }
 
-static void survey_record(void *context, struct etl_record *record)
+static bool survey_record(void *context, struct etl_record *record)
 {
 	struct conversion *conversion = context;
 	struct route *route = route_of(conversion, record);
 
-	route->is_used = true;
+	route->count++;
 	if (route->hook->survey)
 		route->hook->survey(&conversion->import, record);
 	conversion->short_records += record->payload.failed && !route->hook->convert;
+	return route->hook->convert;
 }
 
 static void convert_record(void *context, struct etl_record *record)
@@ -115,7 +119,7 @@ static char *list_flags(const struct conversion *conversion, bool of_stacks)
 	for (const struct route *route = conversion->routes; route->hook; route++) {
 		const char *flag = of_stacks ? route->hook->stack_flag : route->hook->flag;
 
-		if (flag && (of_stacks ? route->had_stack : route->is_used) &&
+		if (flag && (of_stacks ? route->had_stack : route->count) &&
 		    !g_ptr_array_find_with_equal_func(flags, flag, g_str_equal, NULL))
 			g_ptr_array_add(flags, (void *)flag);
 	}
@@ -173,6 +177,8 @@ static struct trace_source write_trace(struct conversion *conversion)
 	g_autofree char *stack_flags = list_flags(conversion, true);
 
 	system_write_session(import, flags, stack_flags, samples_first_interval_ns(import));
+	source.omitted_provider_events =
+		conversion->provider_hook.convert ? 0 : conversion->routes->count;
 	source.short_records = conversion->short_records;
 	source.is_overwritten = system_has_wrapped(import);
 	for (size_t i = G_N_ELEMENTS(areas); i-- > 0;)
@@ -181,7 +187,7 @@ static struct trace_source write_trace(struct conversion *conversion)
 	return source;
 }
 
-struct error *etl_convert(const GPtrArray *files, struct trace **out)
+struct error *etl_convert(const GPtrArray *files, bool omits_provider_events, struct trace **out)
 {
 	g_autoptr(GBytes) bytes = NULL;
 	AUTO_FD fd = -1;
@@ -194,6 +200,9 @@ struct error *etl_convert(const GPtrArray *files, struct trace **out)
 
 	encode_le(raw_texts, 0, 4); /* the empty ones */
 	conversion->import = (struct import){ writer, files, .texts = texts, raw_texts };
+	conversion->provider_hook = provider_event_hook;
+	if (omits_provider_events)
+		conversion->provider_hook.convert = NULL;
 	struct trace_source source = write_trace(conversion);
 
 	TRY(error_wrap(trace_writer_finish(writer, conversion->import.span.to_ns),

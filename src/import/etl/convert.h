@@ -7,4 +7,4 @@
  * `files`, of struct etl_file, are sessions that ran together on one machine, and explain each
  * other. The trace is in a scratch file, and its summary is theirs.
  */
-struct error *etl_convert(const GPtrArray *files, struct trace **out);
+struct error *etl_convert(const GPtrArray *files, bool omits_provider_events, struct trace **out);

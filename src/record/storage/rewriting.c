@@ -42,7 +42,7 @@ struct error *rewriting_merge(const char *const *inputs, const char *path,
 	g_autoptr(GPtrArray) traces = NULL;
 	AUTO(output) *output = NULL;
 
-	TRY(import_open_all(inputs, TRACE_CHECK_ALL, &traces));
+	TRY(import_open_all(inputs, (struct import_needs){ TRACE_CHECK_ALL }, &traces));
 	for (unsigned i = 0; i < traces->len;) {
 		const struct trace_summary *summary = trace_summary(traces->pdata[i]);
 

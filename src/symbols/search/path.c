@@ -160,14 +160,38 @@ static void add_folder(struct symbol_path *path, const char *folder)
 	add_place(path, PLACE_FOLDER, folder, path->caches);
 }
 
+/* No shell does that after a star, or within quotes. */
+static void expand_home(char **text)
+{
+	if (!g_str_equal(*text, "~") && !g_str_has_prefix(*text, "~/"))
+		return;
+	g_autofree char *typed = *text;
+
+	*text = g_strconcat(g_get_home_dir(), typed + 1, NULL);
+}
+
+/* Windows' `set` keeps the quotes around a value, and so do those who paste it. */
+static void strip_element(char *element)
+{
+	size_t length = strlen(g_strstrip(element));
+
+	if (length && element[length - 1] == '"')
+		element[length - 1] = ' ';
+	if (*element == '"')
+		*element = ' ';
+	g_strstrip(element);
+}
+
 static struct error *add_element(struct symbol_path *path, const char *element)
 {
 	g_auto(GStrv) parts = g_strsplit(element, "*", -1);
 
+	for (char **part = parts; *part; part++)
+		expand_home(part);
 	if (!parts[1] && strstr(element, "://"))
 		return add_chain(path, PLACE_SERVER, parts);
 	if (!parts[1]) {
-		add_folder(path, element);
+		add_folder(path, parts[0]);
 		return NULL;
 	}
 	if (text_equal_nocase(parts[0], "srv"))
@@ -191,7 +215,7 @@ struct error *symbol_path_add(struct symbol_path *path, const char *text)
 
 	for (char **element = elements; *element; element++) {
 		if (!g_file_test(*element, G_FILE_TEST_IS_DIR))
-			g_strstrip(*element);
+			strip_element(*element);
 		AUTO(error) *error = **element ? add_element(path, *element) : NULL;
 		g_autofree char *shown = error ? without_passwords(*element) : NULL;
 

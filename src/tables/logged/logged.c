@@ -95,6 +95,7 @@ struct events *logged_read(struct model *model, struct time_range range)
 	struct logged *logged = model_logged(model);
 	size_t first = logged->events->len;
 
+	g_assert(!trace_summary(model->trace)->source.omitted_provider_events);
 	g_array_set_size(logged->events, first + events->count);
 	for (size_t row = 0; row < events->count; row++) {
 		g_array_index(logged->events, struct logged_event, first + row) =

@@ -20,6 +20,7 @@ struct space {
 struct spaces {
 	GArray *changes;
 	size_t applied;
+	uint32_t last_version;
 	struct keyed by_pid;
 	struct id_map frames;	     /* of images */
 	struct id_map method_frames; /* by address and name */
@@ -29,27 +30,6 @@ struct spaces {
 static void clear_space(void *space)
 {
 	g_tree_unref(((struct space *)space)->lives);
-}
-
-static void add_changes(GArray *changes, const GArray *lives)
-{
-	FOR_EACH_IN(const struct life, life, lives) {
-		struct change both[] = { { time_key(life->from_ns), life },
-					 { time_key(life->to_ns) + 1, life, true } };
-
-		if (life->size)
-			g_array_append_vals(changes, both, life->to_ns == NEVER_ENDS ? 1 : 2);
-	}
-}
-
-static void prepare(struct import *import)
-{
-	import->spaces = g_new(struct spaces, 1);
-	*import->spaces = (struct spaces){ g_array_new(false, false, sizeof(struct change)),
-					   .by_pid = keyed_new(sizeof(struct space), clear_space) };
-	add_changes(import->spaces->changes, images_list(import));
-	add_changes(import->spaces->changes, images_list_methods(import));
-	g_array_sort(import->spaces->changes, compare_by_start);
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -63,12 +43,40 @@ static void apply(struct spaces *spaces, const struct change *change)
 	void *address = (void *)(uintptr_t)change->life->address;
 
 	space->lives = space->lives ?: g_tree_new(compare_addresses);
-	space->version = (uint32_t)spaces->applied + 1;
+	space->version = ++spaces->last_version;
 	space->latest = NULL;
 	if (!change->is_removal)
 		g_tree_replace(space->lives, address, (void *)change->life);
 	else if (g_tree_lookup(space->lives, address) == change->life)
 		g_tree_remove(space->lives, address);
+}
+
+/* Most are there from the start, and need no sorting. */
+static void add_changes(struct import *import, const GArray *lives)
+{
+	FOR_EACH_IN(const struct life, life, lives) {
+		struct change arrival = { time_key(life->from_ns), life };
+		struct change removal = { time_key(life->to_ns) + 1, life, true };
+
+		if (!life->size)
+			continue;
+		if (life->from_ns < import->span.from_ns)
+			apply(import->spaces, &arrival);
+		else
+			g_array_append_val(import->spaces->changes, arrival);
+		if (life->to_ns != NEVER_ENDS)
+			g_array_append_val(import->spaces->changes, removal);
+	}
+}
+
+static void prepare(struct import *import)
+{
+	import->spaces = g_new(struct spaces, 1);
+	*import->spaces = (struct spaces){ g_array_new(false, false, sizeof(struct change)),
+					   .by_pid = keyed_new(sizeof(struct space), clear_space) };
+	add_changes(import, images_list(import));
+	add_changes(import, images_list_methods(import));
+	g_array_sort(import->spaces->changes, compare_by_start);
 }
 
 uint32_t spaces_version(struct import *import, uint32_t pid, int64_t time_ns)

@@ -5,6 +5,8 @@
 #include "import/etl/machine/system.h"
 #include "import/etl/machine/tasks.h"
 
+#define LONGEST_BREAK_NS (5 * NS_PER_MS)
+
 enum {
 	OPCODE_STACK = 32,
 	OPCODE_KEY_CREATED = 34,
@@ -214,12 +216,27 @@ static void share_user_halves(GArray *uses)
 	}
 }
 
+/* As in PerfView, one that has a later event's time also serves an unbroken run before that. */
+static void share_backwards(GArray *uses)
+{
+	struct use *all = (struct use *)uses->data;
+
+	for (size_t i = uses->len; i-- > 1;) {
+		struct walk next = all[i].walk;
+
+		if (!all[i - 1].walk.user && next.kernel && next.kernel != next.user &&
+		    all[i].owner - all[i - 1].owner < LONGEST_BREAK_NS)
+			all[i - 1].walk.user = next.user;
+	}
+}
+
 static void prepare(struct import *import)
 {
 	g_array_sort(import->walks->definitions, compare_definitions);
 	FOR_EACH_IN(GArray *, uses, import->walks->uses.items) {
 		join_halves(import, *uses);
 		share_user_halves(*uses);
+		share_backwards(*uses);
 	}
 }
 

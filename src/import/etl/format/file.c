@@ -184,7 +184,8 @@ static bool is_convincing(const struct etl_file *file, struct buffer_header head
 		return false;
 	if (header.flags & BUFFER_IS_COMPRESSED)
 		return header.size <= full_size && header.size > ETL_BUFFER_HEADER_SIZE;
-	return header.size == full_size && header.first_word >> 24 == 0xc0;
+	return header.size == full_size &&
+	       (header.first_word >> 24 == 0xc0 || header.first_word >> 24 == 0x90);
 }
 
 /* The offset of the next buffer, or the file's size. Space that was never written is no damage. */

@@ -6,6 +6,7 @@ enum {
 	MARKER_OF_EVENT = 0xc0,
 	MARKER_OF_MESSAGE = 0x90,
 	OPCODE_SWITCH_BATCH = 37,
+	PREFETCH_BYTES = 1024,
 };
 
 /* In a modern header; a classic one has its GUID in the same place. */
@@ -98,7 +99,7 @@ static inline uint64_t header_number(const struct etl_record *record, size_t off
 	return cursor_le(&in, size);
 }
 
-static inline void read_thread_and_time(struct etl_record *record)
+static inline __attribute__((always_inline)) void read_thread_and_time(struct etl_record *record)
 {
 	record->tid = (uint32_t)header_number(record, 8, 4);
 	record->pid = (uint32_t)header_number(record, 12, 4);
@@ -203,6 +204,9 @@ bool etl_record_read(struct cursor *in, struct etl_record *record)
 		cursor_fail(in);
 		return false;
 	}
+	/* Where the next record is depends on this one, so the CPU does not fetch it by itself. */
+	__builtin_prefetch(in->at + MIN(cursor_left(in), PREFETCH_BYTES));
+	__builtin_prefetch(in->at + MIN(cursor_left(in), PREFETCH_BYTES + 64));
 	record->header = in->at;
 	record->payload.at = in->at + kind.header_bytes;
 	record->payload.end = in->at + size;

@@ -20,6 +20,7 @@ struct part {
 	int64_t first_ns;
 	uint32_t record_count;
 	bool is_in_order;
+	bool is_wanted;
 };
 
 struct etl_stream {
@@ -131,7 +132,7 @@ static struct etl_record before_first_record(const struct part *part)
 				    .cpu = part->buffer->cpu };
 }
 
-static void survey_part(struct part *part, struct etl_tally *tally, etl_handler *handle,
+static void survey_part(struct part *part, struct etl_tally *tally, etl_surveyor *survey,
 			void *context)
 {
 	g_autofree uint8_t *room = NULL;
@@ -148,7 +149,7 @@ static void survey_part(struct part *part, struct etl_tally *tally, etl_handler 
 		part->first_ns = MIN(part->first_ns, record.time_ns);
 		last_ns = MAX(last_ns, record.time_ns);
 		is_damaged |= record.has_wrong_time;
-		handle(context, &record);
+		part->is_wanted |= survey(context, &record);
 	}
 	tally->records += part->record_count;
 	tally->damaged_buffers += (is_damaged || in.failed) && !part->buffer->is_cut;
@@ -156,7 +157,7 @@ static void survey_part(struct part *part, struct etl_tally *tally, etl_handler 
 	tally->times.to_ns = MAX(tally->times.to_ns, last_ns + 1);
 }
 
-struct etl_tally etl_stream_survey(struct etl_stream *stream, etl_handler *handle, void *context)
+struct etl_tally etl_stream_survey(struct etl_stream *stream, etl_surveyor *survey, void *context)
 {
 	struct etl_tally tally = { .times = { INT64_MAX, INT64_MIN } };
 	GThread *helper = stream->kept ? thread_start(expand_ahead, stream) : NULL;
@@ -165,7 +166,7 @@ struct etl_tally etl_stream_survey(struct etl_stream *stream, etl_handler *handl
 		while (i < stream->kept_count && !atomic_load(&part_at(stream, i)->is_expanded))
 			if (!expand_next(stream))
 				g_thread_yield();
-		survey_part(part_at(stream, i), &tally, handle, context);
+		survey_part(part_at(stream, i), &tally, survey, context);
 	}
 	if (helper)
 		g_thread_join(helper);
@@ -262,7 +263,7 @@ void etl_stream_replay(struct etl_stream *stream, etl_handler *handle, void *con
 	struct replay replay = { heap };
 
 	for (unsigned i = 0; i < stream->parts->len; i++)
-		if (part_at(stream, i)->record_count)
+		if (part_at(stream, i)->is_wanted)
 			g_ptr_array_add(waiting, part_at(stream, i));
 	g_ptr_array_sort(waiting, compare_parts);
 	for (unsigned i = 0; i < waiting->len; i++) {

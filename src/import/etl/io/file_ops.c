@@ -77,15 +77,16 @@ struct pending {
 };
 
 struct file_ops {
-	struct keyed pending;	    /* by request */
-	struct id_map opened_paths; /* by file object */
+	struct keyed pending;	   /* by request */
+	struct keyed opened_paths; /* by file object */
 	bool has_ends;
 };
 
 static void begin(struct import *import)
 {
 	import->file_ops = g_new(struct file_ops, 1);
-	*import->file_ops = (struct file_ops){ keyed_new(sizeof(struct pending), NULL) };
+	*import->file_ops = (struct file_ops){ keyed_new(sizeof(struct pending), NULL),
+					       keyed_new(sizeof(uint32_t), NULL) };
 }
 
 static void survey_end(struct import *import, struct etl_record *record)
@@ -149,6 +150,19 @@ static void read_particulars(struct import *import, struct etl_record *record,
 	}
 }
 
+/* `given` is the path that the record itself has, if any. */
+static uint32_t name_file(struct import *import, const struct etl_record *record,
+			  const struct start *start, uint32_t given)
+{
+	uint32_t *opened = keyed_get(&import->file_ops->opened_paths, start->object, 0);
+	uint32_t path = given ?: paths_find_file(import, start->key, record->time_ns);
+
+	path = path ?: *opened;
+	if (record->opcode == OPCODE_CREATE || record->opcode == OPCODE_CLOSE)
+		*opened = given;
+	return path ?: paths_write_file(import, start->key, record->time_ns);
+}
+
 static void write_without_end(struct import *import, struct pending *pending)
 {
 	if (!pending->is_open)
@@ -190,11 +204,7 @@ static void convert_start(struct import *import, struct etl_record *record)
 	read_particulars(import, record, &start, next.values);
 	if (record->payload.failed)
 		return;
-	if (record->opcode == OPCODE_CREATE && *path)
-		id_map_put(&ops->opened_paths, start.object, 0, (uint32_t)*path);
-	*path = *path ?: paths_find_file(import, start.key, record->time_ns);
-	*path = *path ?: id_map_get(&ops->opened_paths, start.object, 0);
-	*path = *path ?: trace_write_word(import->writer, FILE_UNKNOWN);
+	*path = name_file(import, record, &start, (uint32_t)*path);
 	struct pending *pending = keyed_get(&ops->pending, start.request, 0);
 
 	if (is_repeat(pending, &next)) {
@@ -237,7 +247,7 @@ static void finish(struct import *import)
 	FOR_EACH_IN(struct pending, pending, import->file_ops->pending.items)
 		write_without_end(import, pending);
 	keyed_clear(&import->file_ops->pending);
-	id_map_clear(&import->file_ops->opened_paths);
+	keyed_clear(&import->file_ops->opened_paths);
 	g_free(import->file_ops);
 }
 

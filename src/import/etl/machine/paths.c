@@ -3,6 +3,9 @@
 #include "base/sorted.h"
 #include "trace/io_words.h"
 
+/* A file can be read while it is being opened, and so before its name is logged. */
+#define LONGEST_OPEN_NS NS_PER_S
+
 enum {
 	OPCODE_NAME = 0,
 	OPCODE_CREATED = 32,
@@ -108,36 +111,42 @@ char *paths_for_people(const struct import *import, const char *nt_path)
 	return g_strconcat(dos, nt_path + longest, NULL);
 }
 
-/* A file can be read, as it is opened, just before its name is logged. */
-static struct naming *find_naming(GArray *namings, uint64_t key, int64_t time_ns)
+static uint32_t write_naming(struct import *import, struct naming *naming)
 {
+	if (!naming->string) {
+		g_autofree char *nt_path = etl_text_of(import_raw(import, naming->raw_text));
+		g_autofree char *path = paths_for_people(import, nt_path);
+
+		naming->string = trace_write_string(import->writer, path);
+	}
+	return naming->string;
+}
+
+/* Failing a name that holds at the time, one that is created within `grace_ns` will do. */
+static uint32_t write_name(struct import *import, uint64_t key, int64_t time_ns, int64_t grace_ns)
+{
+	GArray *namings = import->paths->namings;
 	size_t place =
 		sorted_count_before(namings, &(struct naming){ key, time_ns }, compare_namings);
 	struct naming *all = (struct naming *)namings->data;
 	struct naming *before = place && all[place - 1].key == key ? &all[place - 1] : NULL;
 	struct naming *after = place < namings->len && all[place].key == key ? &all[place] : NULL;
 
-	return before && before->opcode != OPCODE_DELETED && !(after && after->opcode >= OPCODE_DELETED)
-		       ? before
-		       : after ?: before;
+	if (after && (after->opcode >= OPCODE_DELETED || after->time_ns == time_ns))
+		return write_naming(import, after);
+	if (before && before->opcode != OPCODE_DELETED)
+		return write_naming(import, before);
+	return after && after->time_ns - time_ns < grace_ns ? write_naming(import, after) : 0;
 }
 
 uint32_t paths_find_file(struct import *import, uint64_t key, int64_t time_ns)
 {
-	struct naming *naming = find_naming(import->paths->namings, key, time_ns);
-
-	if (naming && !naming->string) {
-		g_autofree char *nt_path = etl_text_of(import_raw(import, naming->raw_text));
-		g_autofree char *path = paths_for_people(import, nt_path);
-
-		naming->string = trace_write_string(import->writer, path);
-	}
-	return naming ? naming->string : 0;
+	return write_name(import, key, time_ns, 0);
 }
 
 uint32_t paths_write_file(struct import *import, uint64_t key, int64_t time_ns)
 {
-	return paths_find_file(import, key, time_ns)
+	return write_name(import, key, time_ns, LONGEST_OPEN_NS)
 		       ?: trace_write_word(import->writer, FILE_UNKNOWN);
 }
 

@@ -11,5 +11,5 @@ char *paths_for_people(const struct import *import, const char *nt_path);
 /* The trace's string for the file that had `key` then; 0 if it has no name. */
 uint32_t paths_find_file(struct import *import, uint64_t key, int64_t time_ns);
 
-/* The same, but FILE_UNKNOWN in that case. */
+/* In that case this takes a name that the key is about to get, or else FILE_UNKNOWN. */
 uint32_t paths_write_file(struct import *import, uint64_t key, int64_t time_ns);

@@ -67,7 +67,7 @@ static int compare_pieces(const void *a, const void *b)
 }
 
 /* Each process logs its own, maybe again and again. One that lacks a piece is no use. */
-static void prepare(struct import *import)
+static void parse_manifests(struct import *import)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 							   (GDestroyNotify)g_bytes_unref, NULL);
@@ -96,6 +96,9 @@ static void prepare(struct import *import)
 
 struct event_type *embedded_complete(struct import *import, struct event_type *type)
 {
+	if (import->embedded->pieces->len)
+		parse_manifests(import);
+	g_array_set_size(import->embedded->pieces, 0);
 	return schemas_complete(import->embedded->schemas, type);
 }
 
@@ -106,4 +109,4 @@ static void finish(struct import *import)
 	g_free(import->embedded);
 }
 
-const struct area embedded_area = { NULL, begin, prepare, finish };
+const struct area embedded_area = { .begin = begin, .finish = finish };
