@@ -186,6 +186,8 @@ static struct error *add_element(struct symbol_path *path, const char *element)
 {
 	g_auto(GStrv) parts = g_strsplit(element, "*", -1);
 
+	if (!parts[0])
+		return NULL;
 	for (char **part = parts; *part; part++)
 		expand_home(part);
 	if (!parts[1] && strstr(element, "://"))
@@ -216,7 +218,7 @@ struct error *symbol_path_add(struct symbol_path *path, const char *text)
 	for (char **element = elements; *element; element++) {
 		if (!g_file_test(*element, G_FILE_TEST_IS_DIR))
 			strip_element(*element);
-		AUTO(error) *error = **element ? add_element(path, *element) : NULL;
+		AUTO(error) *error = add_element(path, *element);
 		g_autofree char *shown = error ? without_passwords(*element) : NULL;
 
 		first = first ?: error_wrap(take(error), "'%.200s'", shown);
