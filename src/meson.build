@@ -305,6 +305,7 @@ cli_sources = files(
   'cli/compat/xperf_plan.c',
   'cli/compat/xperf_process.c',
   'cli/compat/xperf_record.c',
+  'cli/compat/xperf_steps.c',
   'cli/compat/xperf_symbols.c',
   'cli/console.c',
   'cli/live.c',

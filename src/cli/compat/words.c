@@ -94,3 +94,16 @@ struct error *words_read_attached(char **arguments, const char *const *known, co
 	}
 	return NULL;
 }
+
+struct error *words_need_choice(struct words *words, const char *option, const char *first,
+				const char *second, bool *is_second)
+{
+	const char *value;
+
+	TRY(words_need_value(words, option, &value));
+	*is_second = text_equal_nocase(value, second);
+	if (*is_second || text_equal_nocase(value, first))
+		return NULL;
+	return error_new(ERROR_USAGE, "-%s takes %s or %s, not '%.80s'", option, first, second,
+			 value);
+}

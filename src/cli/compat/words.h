@@ -35,3 +35,7 @@ bool words_want_help(char **arguments);
  */
 struct error *words_read_attached(char **arguments, const char *const *known, const char **values,
 				  GPtrArray *rest);
+
+/* Sets `is_second` if the option's value is `second`. The only other value allowed is `first`. */
+struct error *words_need_choice(struct words *words, const char *option, const char *first,
+				const char *second, bool *is_second);

@@ -1,12 +1,12 @@
-/* xperf -i TRACE, with its actions. */
+/* xperf -i TRACE: reads the command line into steps, and runs them. */
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "cli/compat/xperf.h"
+#include "cli/compat/xperf_steps.h"
 #include "cli/compat/xperf_symbols.h"
 #include "cli/console.h"
 #include "report/quality.h"
-#include "report/xperf/actions.h"
 #include "tables/marks.h"
 
 const char *const xperf_process_options[] = {
@@ -34,97 +34,6 @@ const char *const xperf_process_options[] = {
 	NULL,
 };
 
-struct action {
-	const char *name;
-	uint64_t switches; /* those that it takes */
-	void (*write)(const struct action_request *request);
-	enum event_kind kind; /* that it cannot do without, if `flags` is not NULL */
-	const char *flags;
-};
-
-/* The first is the default. Its stacks always come joined, and right after their events. */
-static const struct action actions[] = {
-	{ "dumper", SWITCH_RANGE | SWITCH_JOIN_STACKS, action_dumper },
-	{ "profile", SWITCH_RANGE | SWITCH_UTIL | SWITCH_DETAIL | SWITCH_FREQ, action_profile },
-	{ "cswitch",
-	  SWITCH_RANGE | SWITCH_AVAIL | SWITCH_UTIL | SWITCH_PROCESS | SWITCH_THREAD |
-		  SWITCH_WITHOUT_INTERRUPTS,
-	  action_cswitch, EVENT_SWITCH, "CSWITCH" },
-	{ "readythread", SWITCH_RANGE | SWITCH_COUNTS | SWITCH_LIST | SWITCH_STACKS,
-	  action_readythread, EVENT_WAKE, "DISPATCHER" },
-	{ "dpcisr",
-	  SWITCH_RANGE | SWITCH_DPC | SWITCH_ISR | SWITCH_SUMMARY | SWITCH_INTERVAL | SWITCH_BUCKET,
-	  action_dpcisr, EVENT_INTERRUPT, "DPC and INTERRUPT" },
-	{ "cpudisk",
-	  SWITCH_THREAD | SWITCH_WITHOUT_INTERRUPTS | SWITCH_PIDS | SWITCH_EXES | SWITCH_MARKS |
-		  SWITCH_TIMES | SWITCH_RANGE,
-	  action_cpudisk },
-	{ "diskio",
-	  SWITCH_RANGE | SWITCH_UTIL | SWITCH_SUMMARY | SWITCH_COUNTS | SWITCH_DETAIL |
-		  SWITCH_OVERLAP,
-	  action_diskio, EVENT_DISK_IO, "DISK_IO" },
-	{ "hardfault", SWITCH_RANGE | SWITCH_FILE | SWITCH_BYTES, action_hardfault,
-	  EVENT_PAGE_FAULT, "HARD_FAULTS" },
-	{ "pagefault", SWITCH_RANGE | SWITCH_DETAIL, action_pagefault, EVENT_PAGE_FAULT,
-	  "ALL_FAULTS" },
-	{ "filename", SWITCH_RANGE, action_filename },
-	{ "perfctrs", SWITCH_RANGE, action_perfctrs, EVENT_COUNTER, "PERF_COUNTER" },
-	{ "marks", SWITCH_RANGE | SWITCH_SUMMARY, action_marks },
-	{ "process",
-	  SWITCH_RANGE | SWITCH_THREAD | SWITCH_IMAGE | SWITCH_TREE | SWITCH_COMMAND_LINE |
-		  SWITCH_USER,
-	  action_process },
-	{ "symcache", SWITCH_BUILD | SWITCH_IMAGE_ID | SWITCH_DEBUG_ID, action_symcache },
-	{ "tracestats", SWITCH_TIMESPAN | SWITCH_DETAIL | SWITCH_LOCAL_TIME, action_tracestats },
-};
-
-static const struct {
-	const char *name;
-	enum action_switch bit;
-} switches[] = {
-	{ "range", SWITCH_RANGE },
-	{ "util", SWITCH_UTIL },
-	{ "detail", SWITCH_DETAIL },
-	{ "freq", SWITCH_FREQ },
-	{ "summary", SWITCH_SUMMARY },
-	{ "thread", SWITCH_THREAD },
-	{ "image", SWITCH_IMAGE },
-	{ "tree", SWITCH_TREE },
-	{ "timespan", SWITCH_TIMESPAN },
-	{ "timezone", SWITCH_LOCAL_TIME },
-	{ "withcmdline", SWITCH_COMMAND_LINE },
-	{ "withsids", SWITCH_USER },
-	{ "stacktimeshifting", SWITCH_JOIN_STACKS },
-	{ "avail", SWITCH_AVAIL },
-	{ "process", SWITCH_PROCESS },
-	{ "exc_dpcisr", SWITCH_WITHOUT_INTERRUPTS },
-	{ "counts", SWITCH_COUNTS },
-	{ "list", SWITCH_LIST },
-	{ "stacks", SWITCH_STACKS },
-	{ "dpc", SWITCH_DPC },
-	{ "isr", SWITCH_ISR },
-	{ "interval", SWITCH_INTERVAL },
-	{ "bucket", SWITCH_BUCKET },
-	{ "overlap", SWITCH_OVERLAP },
-	{ "file", SWITCH_FILE },
-	{ "bytes", SWITCH_BYTES },
-	{ "pids", SWITCH_PIDS },
-	{ "exes", SWITCH_EXES },
-	{ "marks", SWITCH_MARKS },
-	{ "times", SWITCH_TIMES },
-	{ "build", SWITCH_BUILD },
-	{ "imageid", SWITCH_IMAGE_ID },
-	{ "dbgid", SWITCH_DEBUG_ID },
-};
-
-struct step {
-	const struct action *action;
-	struct action_request request;
-	const char *from;
-	const char *to;
-	const char *output_path;
-};
-
 struct plan {
 	const char *input_path;
 	const char *output_path;
@@ -136,99 +45,18 @@ struct plan {
 
 static struct error *add_step(struct plan *plan, const char *name)
 {
-	const char *known[G_N_ELEMENTS(actions) + 1] = { 0 };
+	struct step step;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
-		struct step step = {
-			&actions[i],
-			{ .range = ALL_TIME, .step_ns = NS_PER_S, .bucket_ns = 2 * NS_PER_S }
-		};
-
-		known[i] = actions[i].name;
-		if (text_equal_nocase(known[i], name)) {
-			g_array_append_val(plan->steps, step);
-			return NULL;
-		}
-	}
-	return error_unknown_name("action", name, known);
+	TRY(step_begin(&step, name));
+	g_array_append_val(plan->steps, step);
+	return NULL;
 }
 
 static struct step *current_step(struct plan *plan)
 {
 	if (!plan->steps->len)
-		add_step(plan, actions->name);
+		add_step(plan, DEFAULT_ACTION);
 	return &g_array_index(plan->steps, struct step, plan->steps->len - 1);
-}
-
-/* Sets `is_second` if the option's value is `second`. The only other value allowed is `first`. */
-static struct error *read_choice(struct words *words, const char *option, const char *first,
-				 const char *second, bool *is_second)
-{
-	const char *value;
-
-	TRY(words_need_value(words, option, &value));
-	*is_second = text_equal_nocase(value, second);
-	if (*is_second || text_equal_nocase(value, first))
-		return NULL;
-	return error_new(ERROR_USAGE, "-%s takes %s or %s, not '%.80s'", option, first, second,
-			 value);
-}
-
-static struct error *read_list(struct words *words, const char *option, struct word_list *list)
-{
-	*list = (struct word_list){ words->next };
-	while (words_take_value(words))
-		list->count++;
-	/* No marks means the whole trace. */
-	if (!list->count && !g_str_equal(option, "marks"))
-		return error_new(ERROR_USAGE, "-%s needs at least one value", option);
-	for (size_t i = 0; i < list->count && g_str_equal(option, "pids"); i++)
-		if (!g_ascii_string_to_unsigned(list->words[i], 10, 0, G_MAXUINT32, NULL, NULL))
-			return error_new(ERROR_USAGE, "-pids takes numbers, not '%.80s'",
-					 list->words[i]);
-	return NULL;
-}
-
-static struct error *read_switch_values(struct step *step, struct words *words, const char *option,
-					enum action_switch bit)
-{
-	bool is_set = true;
-	const char *value;
-
-	if (bit & (SWITCH_RANGE | SWITCH_TIMES)) {
-		TRY(words_need_value(words, option, &step->from));
-		step->to = words_take_value(words);
-	} else if (bit & (SWITCH_PIDS | SWITCH_EXES | SWITCH_MARKS)) {
-		TRY(read_list(words, option,
-			      bit == SWITCH_PIDS   ? &step->request.pids
-			      : bit == SWITCH_EXES ? &step->request.exes
-						   : &step->request.marks));
-	} else if ((bit & (SWITCH_UTIL | SWITCH_AVAIL | SWITCH_INTERVAL | SWITCH_BUCKET)) &&
-		   (value = words_take_value(words))) {
-		int64_t *step_ns =
-			bit == SWITCH_BUCKET ? &step->request.bucket_ns : &step->request.step_ns;
-
-		TRY(time_parse(value, NS_PER_S, step_ns));
-		if (*step_ns < NS_PER_MS)
-			return error_new(ERROR_USAGE, "-%s takes a step of at least 1ms", option);
-	} else if (bit == SWITCH_LOCAL_TIME) {
-		TRY(read_choice(words, "timezone", "utc", "local", &is_set));
-	} else if (bit == SWITCH_TIMESPAN && *words->next &&
-		   text_equal_nocase(*words->next, "actual")) {
-		words->next++; /* which it always is */
-	}
-	step->request.switches |= is_set ? bit : 0;
-	return NULL;
-}
-
-static struct error *read_switch(struct step *step, struct words *words, const char *option)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
-		if (g_str_equal(switches[i].name, option) &&
-		    (step->action->switches & switches[i].bit))
-			return read_switch_values(step, words, option, switches[i].bit);
-	return error_new(ERROR_USAGE, "the action %s has no option -%s", step->action->name,
-			 option);
 }
 
 static struct error *read_option(struct plan *plan, struct words *words, const char *option)
@@ -248,7 +76,7 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 	if (g_str_equal(option, "ao"))
 		return words_need_value(words, option, &current_step(plan)->output_path);
 	if (g_str_equal(option, "target"))
-		return read_choice(words, option, "human", "machine", &plan->is_for_machine);
+		return words_need_choice(words, option, "human", "machine", &plan->is_for_machine);
 	if (g_str_equal(option, "a")) {
 		TRY(words_need_value(words, option, &value));
 		return add_step(plan, value);
@@ -263,7 +91,7 @@ static struct error *read_option(struct plan *plan, struct words *words, const c
 	if (g_str_equal(option, "tle") || g_str_equal(option, "tti") ||
 	    g_str_equal(option, "quiet"))
 		return NULL;
-	return read_switch(current_step(plan), words, option);
+	return step_read_switch(current_step(plan), words, option);
 }
 
 static struct error *check_marks(struct model *model, struct word_list names)
