@@ -217,6 +217,7 @@ core_sources = files(
   'rewrite/lives.c',
   'rewrite/merge.c',
   'rewrite/merged_description.c',
+  'rewrite/rivals.c',
   'rewrite/scrub.c',
   'symbols/debug_file.c',
   'symbols/demangle.c',

@@ -153,6 +153,22 @@ def test_sessions_stop_into_one_trace_and_nothing_counts_twice(box):
     assert len(box.query("images", "process=spin", "module=spin", trace="out.etl")) == 1
 
 
+def test_samples_with_stacks_win_over_more_that_are_bare(box):
+    box.compile("spin.c", "spin")
+    box.shell(
+        """
+        xlens start deep -e SysProf --interval 2ms
+        xlens start bare -e SysProf --interval 500us --stacks none
+        ./spin 200
+        xlens stop deep bare -o both.xlens"""
+    )
+    both, deep, bare = (
+        box.counts("function", "process=spin", trace=f"{name}.xlens")["spinner"]
+        for name in ["both", "deep", "bare"]
+    )
+    assert both == deep < bare / 2
+
+
 @pytest.mark.alone
 def test_two_scopes_side_by_side(box):
     box.compile("spin.c", "spin")

@@ -56,6 +56,14 @@ const char *copier_text(const struct copier *copier, int64_t string)
 	return definitions_text(copier->definitions, string);
 }
 
+bool copier_has_callers(const struct copier *copier, int64_t stack)
+{
+	const struct defined_stack *leaf =
+		definitions_find(copier->definitions, FIELD_STACK, stack);
+
+	return leaf && leaf->parent >= STACK_FIRST_ID;
+}
+
 static char *new_text(struct copier *copier, int64_t id, enum event_kind kind, unsigned field)
 {
 	const char *text = copier_text(copier, id);

@@ -26,6 +26,9 @@ void copier_finish(struct copier *copier);
 /* A string of the trace that is read. */
 const char *copier_text(const struct copier *copier, int64_t string);
 
+/* Whether a stack of that trace is more than the one frame that a bare sample has. */
+bool copier_has_callers(const struct copier *copier, int64_t stack);
+
 /* Gives `event` the ids of the trace that is written. */
 void copier_translate(struct copier *copier, struct event *event);
 

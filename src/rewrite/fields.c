@@ -18,6 +18,8 @@ struct task_fields task_fields_of(enum event_kind kind)
 			found.all |= 1U << i;
 		if (g_str_equal(name, "cpu"))
 			found.cpu = i;
+		if (event_schemas[kind].fields[i].type == FIELD_STACK)
+			found.stack = i;
 	}
 	return found;
 }

@@ -7,7 +7,8 @@ struct task_fields {
 	unsigned subject;   /* its `tid` or its `pid`; 0 if it has neither */
 	bool is_of_process; /* the subject is a pid */
 	unsigned all;	    /* a bit for each field that is a tid or a pid */
-	unsigned cpu;	    /* or 0 */
+	unsigned cpu;	    /* or 0, as the next may be */
+	unsigned stack;
 };
 
 struct task_fields task_fields_of(enum event_kind kind);

@@ -226,32 +226,3 @@ struct error *inputs_place(GPtrArray *traces, struct trace_writer *writer, GPtrA
 	*out = take(inputs);
 	return NULL;
 }
-
-/* More bytes a second are more events, or more stacks. */
-static double detail(const struct input *input, enum event_kind kind)
-{
-	const struct trace_summary *summary = trace_summary(input->trace);
-
-	return (double)summary->stored_bytes[kind] / (double)MAX(summary->duration_ns, 1);
-}
-
-static bool outranks(const struct input *a, const struct input *b, enum event_kind kind)
-{
-	return (COMPARE(a->is_whole_system, b->is_whole_system)
-			?: COMPARE(detail(a, kind), detail(b, kind)) ?: COMPARE(b->order, a->order)) > 0;
-}
-
-bool input_yields(const struct input *input, enum event_kind kind, int64_t task, int64_t time_ns)
-{
-	for (unsigned i = 0; i < input->rivals->len; i++) {
-		const struct input *rival = input->rivals->pdata[i];
-
-		if (trace_summary(rival->trace)->rows[kind] &&
-		    stretches_hold(rival->recorded, time_ns) &&
-		    (task < 0 || rival->is_whole_system ||
-		     lives_find(rival->lives, false, task, time_ns - rival->shift_ns)) &&
-		    (outranks(rival, input, kind) || !stretches_hold(input->recorded, time_ns)))
-			return true;
-	}
-	return false;
-}

@@ -1,4 +1,4 @@
-/* The traces of a merge: where each lies on the one clock, and which speaks for a thread. */
+/* The traces of a merge: where each lies on the one clock, and which ran side by side. */
 #pragma once
 
 #include "rewrite/copier.h"
@@ -22,6 +22,7 @@ struct input {
 	struct time_range range; /* this and the next are on the merged clock */
 	GArray *recorded;	 /* its range without its pauses */
 	GPtrArray *rivals;	 /* the inputs that recorded the same machine at the same time */
+	double detail[EVENT_KIND_COUNT]; /* see rivals_measure() */
 };
 
 /* An array of struct input, in the order of their starts. Each one's lives have been compared. */
@@ -32,9 +33,3 @@ static inline const char *input_text(const struct input *input, const struct eve
 {
 	return copier_text(input->copier, event->values[field]);
 }
-
-/*
- * Whether a rival has the events of that kind and task at that time, so that `input` is to leave
- * them out. A `task` of -1 is none.
- */
-bool input_yields(const struct input *input, enum event_kind kind, int64_t task, int64_t time_ns);

@@ -2,8 +2,8 @@
 
 #include "base/stretches.h"
 #include "rewrite/fields.h"
-#include "rewrite/inputs.h"
 #include "rewrite/merged_description.h"
+#include "rewrite/rivals.h"
 
 #define NO_TASK (-1)
 
@@ -290,6 +290,7 @@ struct error *merge_traces(GPtrArray *traces, struct symbol_search *search,
 		struct input *input = inputs->pdata[i];
 
 		range.to_ns = MAX(range.to_ns, input->range.to_ns);
+		rivals_measure(input);
 		if (search)
 			copier_seek_names(input->copier, search);
 	}
