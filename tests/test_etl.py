@@ -315,6 +315,19 @@ def test_files_disks_and_faults(desk, pointer, version):
     assert "0xc0000034" in desk.run("xperf", "-i", "t.etl").stdout
 
 
+@pytest.mark.parametrize(
+    "name, shown",
+    [("a" * 26, "a" * 26), ("a" * 27, "a" * 23 + "..."), ("é" * 27, "é" * 23 + "...")],
+)
+def test_the_overview_shortens_a_files_name(desk, name, shown):
+    etl = machine()
+    opened = etl.pointers(1, 0x50) + pack("<4I", UI, 1 << 24, 0, 0) + wide(f"{VOLUME}\\{name}")
+    etl.kernel(10, FILE, 64, opened, 3)
+    etl.kernel(500, FILE, 76, etl.pointers(1, 0) + pack("<I", 0))
+    etl.save(desk.folder / "t.etl")
+    assert f"most of it on {shown}; see" in desk.run("xlens", "report", "t.etl").stdout
+
+
 def test_network_marks_and_the_machine(desk):
     etl = machine(build=22631)
     peers = bytes([10, 0, 0, 9, 10, 0, 0, 1]) + pack(">HH", 443, 50000)

@@ -167,6 +167,18 @@ void text_write_line(FILE *out, const char *format, ...)
 	fprintf(out, "%s\n", text);
 }
 
+size_t text_shorten(GString *text, size_t most)
+{
+	size_t width = (size_t)g_utf8_strlen(text->str, -1);
+
+	if (!most || width <= most)
+		return width;
+	g_string_truncate(
+		text, (size_t)(g_utf8_offset_to_pointer(text->str, (long)most - 3) - text->str));
+	g_string_append(text, "...");
+	return most;
+}
+
 void text_append_folded(GString *out, const char *raw, size_t width)
 {
 	g_autofree char *text = text_printable(raw);

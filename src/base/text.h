@@ -29,6 +29,9 @@ char *text_printable(const char *text);
 /* The same as an indented paragraph, folded at `width`. */
 void text_append_folded(GString *out, const char *raw, size_t width);
 
+/* Cuts printable text to `most` characters, ending in "..."; 0 is no limit. Returns its width. */
+size_t text_shorten(GString *text, size_t most);
+
 /* Prints a line in which whatever is given stays text. */
 void text_write_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

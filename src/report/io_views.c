@@ -110,14 +110,12 @@ char *io_summarise(const struct report_request *request)
 	if (files->count && percent_of((double)total_ns, (double)(range.to_ns - range.from_ns)) >=
 				    NOTABLE_IO_PERCENT) {
 		g_autofree char *time = time_format(total_ns);
-		const char *name = text_windows_base_name(rows_text(files, 0, "file"));
-		bool is_long = strlen(name) > LONGEST_NAME_IN_SUMMARY;
-		g_autofree char *line = g_strdup_printf(
-			"I/O took %s, most of it on %.*s%s; see the view io.", time,
-			LONGEST_NAME_IN_SUMMARY - 3 * is_long, name, is_long ? "..." : "");
+		g_autoptr(GString) name = g_string_new(NULL);
 
-		text_append_printable(text, line);
-		g_string_append_c(text, '\n');
+		text_append_printable(name, text_windows_base_name(rows_text(files, 0, "file")));
+		text_shorten(name, LONGEST_NAME_IN_SUMMARY);
+		g_string_printf(text, "I/O took %s, most of it on %s; see the view io.\n", time,
+				name->str);
 	}
 	return g_string_free(text, false);
 }

@@ -21,19 +21,6 @@ struct layout {
 
 #define HEADING SIZE_MAX
 
-/* Returns its width. */
-static size_t shorten(GString *text, size_t most)
-{
-	size_t width = (size_t)g_utf8_strlen(text->str, -1);
-
-	if (!most || width <= most)
-		return width;
-	g_string_truncate(
-		text, (size_t)(g_utf8_offset_to_pointer(text->str, (long)most - 3) - text->str));
-	g_string_append(text, "...");
-	return most;
-}
-
 static size_t format_cell(struct layout *layout, size_t row, const struct column *column)
 {
 	const struct rows *rows = layout->sheet->rows;
@@ -58,7 +45,8 @@ static size_t format_cell(struct layout *layout, size_t row, const struct column
 	} else {
 		sheet_append_number(cell, column->type, value);
 	}
-	return shorten(cell, layout->sheet->width && column != layout->last ? WIDEST_IN_SCREEN : 0);
+	return text_shorten(cell,
+			    layout->sheet->width && column != layout->last ? WIDEST_IN_SCREEN : 0);
 }
 
 static void measure(struct layout *layout)
@@ -98,7 +86,7 @@ static void write_line(FILE *out, struct layout *layout, size_t row)
 				       "", layout->cell->str, is_left ? padding : 0, "");
 	}
 	g_string_truncate(line, strlen(g_strchomp(line->str)));
-	shorten(line, layout->sheet->width);
+	text_shorten(line, layout->sheet->width);
 	fprintf(out, "%s\n", line->str);
 }
 
