@@ -86,14 +86,21 @@ static void measure_screen(struct report_request *request)
 	request->screen_lines = is_known ? size.ws_row : DEFAULT_LINES;
 }
 
-/* `type` is the table that is asked about, or NULL if it may be any. A range can be a region. */
+/* A range can be a region, and so be made of them. */
+static bool may_need_provider_events(const struct arguments *arguments,
+				     const struct table_type *type)
+{
+	return !type || type == &events_table || type == &regions_table ||
+	       arguments_all(arguments, "range");
+}
+
+/* `type` is the table that is asked about, or NULL if it may be any. */
 static struct error *request_open(const struct arguments *arguments, enum trace_check check,
 				  const struct table_type *type, bool needs_names,
 				  struct report_request *request)
 {
-	struct import_needs needs = { check, type && type != &events_table &&
-						     type != &regions_table &&
-						     !arguments_all(arguments, "range") };
+	struct import_needs needs = { check, .omits_provider_events =
+						     !may_need_provider_events(arguments, type) };
 	AUTO(symbol_search) *symbols = NULL;
 
 	request->path = arguments_word(arguments, 0);
