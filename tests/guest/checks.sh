@@ -36,7 +36,8 @@ ip link set dummy0 up
 flood 3000
 # A flush waits for the new module's symbols, which take seconds to read here.
 until xlens xperf -flush system; do :; done
-stacks signal 1
+# Its clock runs on while another CPU is emulated, so a run may get a tenth of its samples.
+for _ in 1 2 3 4 5; do stacks signal 1; done
 /merged/layered 400
 for program in spin newcomer; do
 	echo 4999 >/proc/sys/kernel/ns_last_pid
